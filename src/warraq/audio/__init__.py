@@ -1,0 +1,1 @@
+"""Decoding, splitting and augmenting sound."""

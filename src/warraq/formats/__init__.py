@@ -1,0 +1,1 @@
+"""Timed words and their files."""

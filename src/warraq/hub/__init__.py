@@ -1,0 +1,1 @@
+"""Model cards, the remote-code stub and pushing."""

@@ -1,0 +1,43 @@
+"""The model card that is saved with every model."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
+
+from warraq.hub.push import is_local
+
+_TEMPLATE = Path(__file__).parent / "templates" / "card.md"
+_HUB_TASKS = {"transcription": "automatic-speech-recognition"}
+
+
+def write_card(folder: Path, task: str, facts: dict[str, Any] | None) -> None:
+    """`facts` is a config's `card`; its `results` map a data set's name to its figures."""
+    facts = facts or {}
+    hub_task = _HUB_TASKS.get(task, "token-classification")
+    results = [
+        EvalResult(
+            task_type=hub_task, dataset_type=name, dataset_name=name, metric_type=metric, metric_value=round(value, 2)
+        )
+        for name, figures in facts.get("results", {}).items()
+        for metric, value in figures.items()
+    ]
+    base_model = facts.get("base_model")
+    data = ModelCardData(
+        language=facts.get("language"),
+        license=facts.get("license", "unknown"),
+        base_model=None if not base_model or is_local(base_model) else base_model,
+        library_name="transformers",
+        pipeline_tag=hub_task,
+        tags=["warraq", task],
+        model_name=facts.get("name", f"warraq-{task}"),
+        eval_results=results or None,
+    )
+    card = ModelCard.from_template(data, str(_TEMPLATE), task=task, facts=facts, results=results, text=_as_text)
+    card.save(folder / "README.md")
+
+
+def _as_text(value: Any) -> str:
+    """Escapes what Markdown would act on, since names of files and settings come from users."""
+    return re.sub(r"([\\`*\[\]<>|&])", r"\\\1", " ".join(str(value).split()))

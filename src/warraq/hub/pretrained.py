@@ -1,0 +1,89 @@
+"""What every Warraq config and model shares: a format version, and a folder that loads anywhere."""
+
+import os
+from pathlib import Path
+from typing import Any, ClassVar
+
+from transformers import PreTrainedConfig, PreTrainedModel
+
+from warraq.errors import InputError
+from warraq.runtime.files import staged_folder
+
+FORMAT_VERSION = 1
+STUB_MODULE = "modeling_warraq"
+
+
+class InstalledClass:
+    """For classes that the remote-code stub imports from the installed package."""
+
+    @classmethod
+    def register_for_auto_class(cls, *args: Any, **kwargs: Any) -> None:
+        # Transformers calls this after loading remote code, and would then copy our sources into every save.
+        return
+
+
+class WarraqConfig(InstalledClass, PreTrainedConfig):
+    """
+    Args:
+        format_version: The layout of the saved folder.
+        card: What the model card says: `language`, `license`, `base_model`, `data`, `settings` and `results`.
+    """
+
+    format_version: int = FORMAT_VERSION
+    card: dict[str, Any] | None = None
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        super().__post_init__(**kwargs)
+        if self.format_version > FORMAT_VERSION:
+            raise InputError(f"this model is saved in format {self.format_version}, which needs a newer Warraq")
+
+
+class WarraqModel(InstalledClass, PreTrainedModel):
+    task: ClassVar[str]
+    auto_classes: ClassVar[tuple[str, ...]] = ("AutoModel",)
+
+    def preprocessor(self) -> Any:
+        """The processor or tokenizer that is saved beside the model, if it has one of its own."""
+        return None
+
+    def save_pretrained(  # type: ignore[override]
+        self, save_directory: str | os.PathLike[str], is_main_process: bool = True, **kwargs: Any
+    ) -> None:
+        from warraq.hub.cards import write_card
+
+        if not is_main_process:
+            return
+        if kwargs.pop("push_to_hub", False):
+            raise InputError("save the model, then call its push_to_hub(repo_id)")
+        preprocessor = self.preprocessor()
+        classes = {"AutoConfig": type(self.config), **dict.fromkeys(self.auto_classes, type(self))}
+        if isinstance(preprocessor, InstalledClass):
+            classes["AutoProcessor"] = type(preprocessor)
+        self.config.auto_map = {auto: f"{STUB_MODULE}.{target.__name__}" for auto, target in classes.items()}
+        with staged_folder(Path(save_directory)) as folder:
+            self._save_weights(folder, **kwargs)
+            if isinstance(preprocessor, InstalledClass):
+                preprocessor.auto_map = {"AutoProcessor": self.config.auto_map["AutoProcessor"]}  # type: ignore[attr-defined]
+            if preprocessor is not None:
+                preprocessor.save_pretrained(folder)
+            _write_stub(folder, sorted({target.__name__ for target in classes.values()}))
+            write_card(folder, self.task, self.config.card)
+
+    def _save_weights(self, folder: Path, **kwargs: Any) -> None:
+        super().save_pretrained(folder, **kwargs)
+
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:  # type: ignore[override]
+        from warraq.hub.push import push_saved
+
+        return push_saved(self.save_pretrained, repo_id, **kwargs)
+
+
+def _write_stub(folder: Path, names: list[str]) -> None:
+    # Without the `try`, transformers would tell users to `pip install` a name that is not ours on PyPI.
+    stub = (
+        "try:\n"
+        f"    from warraq import {', '.join(names)}\n"
+        "except ModuleNotFoundError as error:\n"
+        '    raise ImportError("This model needs Warraq. Install it from its git repository, not from PyPI.") from error\n'
+    )
+    (folder / f"{STUB_MODULE}.py").write_text(stub, encoding="utf-8")

@@ -1,0 +1,73 @@
+"""Uploads a saved model, and nothing that lies beside it."""
+
+import json
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import HfApi
+
+from warraq.errors import InputError
+
+# A trained folder may also hold checkpoints, a study, or the user's own files.
+_MODEL_FILES = (
+    "README.md",
+    "config.json",
+    "generation_config.json",
+    "*processor_config.json",
+    "tokenizer*.json",
+    "vocab.json",
+    "added_tokens.json",
+    "special_tokens_map.json",
+    "normalizer.json",
+    "merges.txt",
+    "model*.safetensors",
+    "model.safetensors.index.json",
+    "modeling_warraq.py",
+    "language_model.safetensors",
+    "stages.json",
+    "adapter/adapter_config.json",
+    "adapter/adapter_model.safetensors",
+)
+
+
+def push_saved(save: Callable[[str], Any], repo_id: str, **options: Any) -> Any:
+    """Pushes what `save` writes into an empty folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        save(folder)
+        return push_folder(Path(folder), repo_id, **options)
+
+
+def push_folder(
+    folder: Path, repo_id: str, private: bool | None = None, token: str | bool | None = None, **commit: Any
+) -> Any:
+    """`commit` takes `commit_message`, `revision`, `create_pr` and the like."""
+    if not (folder / "config.json").is_file():
+        raise InputError(f"{folder} is not a saved model: it has no config.json")
+    for name in ("config.json", "stages.json"):
+        if (folder / name).is_file():
+            _refuse_local_parts(json.loads((folder / name).read_bytes()))
+    api = HfApi(token=token)
+    repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+    if commit.get("revision") and not commit.get("create_pr"):
+        api.create_branch(repo_id, branch=commit["revision"], exist_ok=True)
+    return api.upload_folder(repo_id=repo_id, folder_path=folder, allow_patterns=list(_MODEL_FILES), **commit)
+
+
+def is_local(name: str) -> bool:
+    return Path(name).is_absolute() or Path(name).exists()
+
+
+def portable_name(name: str | os.PathLike[str]) -> str:
+    """A Hub id as it is, or a folder's name that holds wherever the program is run from."""
+    return str(Path(name).resolve()) if Path(name).exists() else str(name)
+
+
+def _refuse_local_parts(config: dict[str, Any]) -> None:
+    for key in ("speech_model", "language_model", "encoder_model", "punctuator", "diacritizer"):
+        if isinstance(config.get(key), str) and Path(config[key]).is_absolute():
+            raise InputError(f"the model's {key} is the local folder {config[key]}: push that, and name it by its id")
+    for member in config.get("members", []):
+        _refuse_local_parts(member)

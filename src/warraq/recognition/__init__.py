@@ -1,0 +1,1 @@
+"""CTC speech recognition from a few hours of speech."""

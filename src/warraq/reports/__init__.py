@@ -1,0 +1,1 @@
+"""HTML error reports and plots."""

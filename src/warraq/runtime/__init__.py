@@ -1,0 +1,1 @@
+"""Running models fast on the hardware at hand."""

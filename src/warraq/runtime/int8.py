@@ -1,0 +1,68 @@
+"""Int8 stand-ins for linear layers, which exist only to be exported to ONNX Runtime.
+
+Each row of activations gets a scale of its own. With one scale for the whole batch, a language model's few huge
+activations drown the rest, and a result depends on what it was batched with.
+"""
+
+import copy
+from typing import Any
+
+import torch
+from torch import nn
+
+# Seven bits: on CPUs without VNNI, sums of products of full bytes overflow.
+_WEIGHT_LEVELS = 63
+_ZERO_POINT = 128
+# Below this, scaling the rows costs more than integers save.
+_FEWEST_WEIGHTS = 100_000
+
+
+class _IntegerProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: torch.Tensor, weight: torch.Tensor, scales: torch.Tensor) -> torch.Tensor:
+        return rows.round() @ (weight * scales)
+
+    @staticmethod
+    def symbolic(graph: Any, rows: Any, weight: Any, scales: Any) -> Any:
+        one = graph.op("Constant", value_t=torch.tensor(1.0))
+        zero = graph.op("Constant", value_t=torch.tensor(_ZERO_POINT, dtype=torch.uint8))
+        rounded = graph.op("QuantizeLinear", rows, one, zero)
+        product = graph.op("com.microsoft::MatMulIntegerToFloat", rounded, weight, one, scales, zero)
+        return product.setType(rows.type().with_sizes([None] * rows.type().dim()))
+
+
+class Int8Linear(nn.Module):
+    """Stands in for a linear layer, or for a convolution of width 1 when `channels_first`."""
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None, channels_first: bool = False) -> None:
+        super().__init__()
+        scales = weight.abs().amax(1).clamp(min=1e-12) / _WEIGHT_LEVELS
+        self.levels = nn.Buffer((weight / scales[:, None]).round().to(torch.int8).T.contiguous())
+        self.scales = nn.Buffer(scales)
+        self.bias, self.channels_first = bias, channels_first
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        rows = rows.transpose(1, 2) if self.channels_first else rows
+        largest = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
+        row_scales = largest / (_ZERO_POINT - 1) + 1e-12
+        output = _IntegerProduct.apply(rows * row_scales.reciprocal(), self.levels, self.scales) * row_scales
+        output = output if self.bias is None else output + self.bias
+        return output.transpose(1, 2) if self.channels_first else output
+
+
+@torch.no_grad()
+def int8_copy(module: nn.Module) -> nn.Module:
+    """A copy with its large linear layers in int8 and any LoRA folded in. The other weights are shared."""
+    replacements: dict[int, Any] = {id(parameter): parameter for parameter in module.parameters()}
+    for layer in module.modules():
+        base = getattr(layer, "base_layer", layer)
+        pointwise = isinstance(base, nn.Conv1d) and (base.kernel_size, base.stride, base.groups) == ((1,), (1,), 1)
+        if not (isinstance(base, nn.Linear) or pointwise) or base.weight.numel() < _FEWEST_WEIGHTS:
+            continue
+        weight = base.weight
+        if base is not layer:
+            merged = copy.deepcopy(layer)
+            merged.merge()  # type: ignore[operator]
+            weight = merged.base_layer.weight  # type: ignore[union-attr]
+        replacements[id(layer)] = Int8Linear(weight.flatten(1), base.bias, pointwise)
+    return copy.deepcopy(module, replacements)

@@ -1,0 +1,38 @@
+"""Training arguments that the three stages share."""
+
+from dataclasses import dataclass
+
+import torch
+from transformers import TrainingArguments
+
+from warraq.errors import InputError
+from warraq.runtime.progress import on_terminal
+
+
+@dataclass
+class WarraqTrainingArguments(TrainingArguments):
+    """`TrainingArguments`, with defaults that follow the hardware.
+
+    Args:
+        max_minutes: Stop after this long. The learning rate schedule is squeezed to end with it.
+    """
+
+    max_minutes: float | None = None
+    bf16: bool | None = None  # type: ignore[assignment]
+    remove_unused_columns: bool = False
+    train_sampling_strategy: str = "group_by_length"
+    save_total_limit: int | None = 2
+    ddp_find_unused_parameters: bool | None = True
+
+    def __post_init__(self) -> None:
+        # Without `use_cpu`, CPU processes under torchrun would each train a model of their own.
+        self.use_cpu = self.use_cpu or not torch.accelerator.is_available()
+        if self.bf16 is None:
+            on_cuda = not self.use_cpu and torch.cuda.is_available()
+            self.bf16 = on_cuda and not self.fp16 and torch.cuda.is_bf16_supported(including_emulation=False)
+        if self.disable_tqdm is None:
+            self.disable_tqdm = not on_terminal()
+        self.dataloader_pin_memory = self.dataloader_pin_memory and not self.use_cpu
+        super().__post_init__()
+        if self.max_minutes is not None and self.world_size > 1:
+            raise InputError("max_minutes needs a single process: clocks differ, so set max_steps instead")

@@ -1,0 +1,55 @@
+"""A time limit for training, and logs that keep off standard output."""
+
+import logging
+import time
+from typing import Any
+
+from transformers import ProgressCallback, TrainerCallback, TrainerControl, TrainerState
+
+logger = logging.getLogger(__name__)
+
+
+class TimeLimit(TrainerCallback):
+    """Ends training after `minutes`, counting the time that a resumed run had already spent."""
+
+    def __init__(self, minutes: float) -> None:
+        self.seconds = minutes * 60
+        self.started: float | None = None
+
+    @property
+    def spent_share(self) -> float:
+        return 0 if self.started is None else (time.monotonic() - self.started) / self.seconds
+
+    def on_train_begin(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
+        self.started = time.monotonic() - state.stateful_callbacks.get("seconds_spent", 0)
+
+    def on_step_end(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
+        state.stateful_callbacks["seconds_spent"] = self.spent_share * self.seconds
+        if self.spent_share >= 1:
+            control.should_training_stop = True
+            control.should_evaluate = args.eval_strategy != "no"
+            control.should_save = args.save_strategy != "no"
+
+
+class ProgressLog(ProgressCallback):
+    """Trainer's progress bar on a terminal, with its log lines sent to the logger and not to standard output."""
+
+    def on_train_begin(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
+        from tqdm.auto import tqdm
+
+        self.training_bar = tqdm(
+            total=state.max_steps, dynamic_ncols=True, disable=args.disable_tqdm or not state.is_world_process_zero
+        )
+        self.current_step = 0
+
+    def on_prediction_step(self, args: Any, *others: Any, **kwargs: Any) -> None:
+        if not args.disable_tqdm:
+            super().on_prediction_step(args, *others, **kwargs)
+
+    def on_log(self, args: Any, state: TrainerState, control: TrainerControl, logs: Any = None, **kwargs: Any) -> None:
+        from tqdm.auto import tqdm
+
+        if state.is_world_process_zero:
+            shown = (f"{name} {value:.4g}" for name, value in logs.items() if isinstance(value, float))
+            with tqdm.external_write_mode():
+                logger.info("step %d: %s", state.global_step, ", ".join(shown))

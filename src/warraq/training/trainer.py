@@ -1,0 +1,218 @@
+"""The `Trainer` that the three stages extend: peft, exact batch splitting, resuming, saving and pushing."""
+
+import copy
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from peft import PeftConfig, PeftModel, get_peft_model
+from transformers import PrinterCallback, ProgressCallback, Trainer
+from transformers.trainer_pt_utils import LengthGroupedSampler
+from transformers.trainer_utils import PREFIX_CHECKPOINT_DIR
+
+from warraq.hub.push import push_saved
+from warraq.runtime.files import staged_folder
+from warraq.training.arguments import WarraqTrainingArguments
+from warraq.training.callbacks import ProgressLog, TimeLimit
+
+
+class Examples(torch.utils.data.Dataset[dict[str, Any]]):
+    """Rows that a trainer has prepared for its model."""
+
+    lengths: Sequence[int] | Any
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+
+class WarraqTrainer(Trainer):
+    """A subclass prepares rows, sums a batch's loss and counts what it is summed over, and scores a data set."""
+
+    arguments_class: ClassVar[type[WarraqTrainingArguments]]
+    args: Any
+    loss_is_scaled_for_ga = True
+
+    def __init__(
+        self,
+        model: Any = None,
+        args: WarraqTrainingArguments | None = None,
+        data_collator: Callable[..., Any] | None = None,
+        train_dataset: Any = None,
+        eval_dataset: Any = None,
+        processing_class: Any = None,
+        model_init: Callable[[], Any] | None = None,
+        peft_config: PeftConfig | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self.peft_config = peft_config
+        self.args = args = args or self.arguments_class()
+        super().__init__(
+            model=None if model is None else self.prepare_model(model),
+            args=args,
+            data_collator=data_collator or self.collate,
+            eval_dataset=eval_dataset,
+            processing_class=processing_class,
+            model_init=None if model_init is None else lambda: self.prepare_model(model_init()),
+            **kwargs,
+        )
+        for stock in (PrinterCallback, ProgressCallback):
+            self.remove_callback(stock)
+        self.add_callback(ProgressLog)
+        self.time_limit = TimeLimit(args.max_minutes) if args.max_minutes else None
+        if self.time_limit:
+            self.add_callback(self.time_limit)
+        self.last_scores: dict[str, float] = {}
+        if train_dataset is not None:
+            with args.main_process_first():
+                self.train_dataset = self.prepare_examples(train_dataset)
+
+    def prepare_model(self, model: Any) -> Any:
+        return model if self.peft_config is None else get_peft_model(model, copy.deepcopy(self.peft_config))
+
+    def prepare_examples(self, rows: Any) -> Examples:
+        raise NotImplementedError
+
+    def collate(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
+        raise NotImplementedError
+
+    def count_targets(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        raise NotImplementedError
+
+    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        raise NotImplementedError
+
+    def score(self, rows: Any) -> dict[str, float]:
+        """The stage's own metrics on raw rows, measured as users will run the model."""
+        raise NotImplementedError
+
+    @property
+    def bare_model(self) -> Any:
+        return self.model.get_base_model() if isinstance(self.model, PeftModel) else self.model
+
+    def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device) -> Any:
+        batches = [batch for _, batch in zip(range(num_batches), epoch_iterator, strict=False)]
+        count = sum((self.count_targets(batch).to(device) for batch in batches), torch.zeros((), device=device))
+        # Processes average their gradients, so each divides by the mean count.
+        return batches, self.accelerator.reduce(count, "mean")
+
+    def compute_loss(
+        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        count = self.count_targets(inputs) if num_items_in_batch is None else num_items_in_batch
+        loss = self.summed_loss(model, inputs) / count.clamp(min=1)
+        return (loss, {}) if return_outputs else loss
+
+    def evaluate(self, eval_dataset: Any = None, ignore_keys: Any = None, metric_key_prefix: str = "eval") -> Any:
+        rows = self.eval_dataset if eval_dataset is None else eval_dataset
+        self.model.eval()
+        with torch.no_grad():
+            self.last_scores = self.score(rows)
+        metrics = {f"{metric_key_prefix}_{name}": value for name, value in self.last_scores.items()}
+        self.log(dict(metrics))
+        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        return metrics
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+        if self.args.train_sampling_strategy != "group_by_length":
+            return super()._get_train_sampler(train_dataset)
+        batch = self.args.train_batch_size * self.args.gradient_accumulation_steps * self.args.world_size
+        return _SeededLengthSampler(batch, list(map(int, self.train_dataset.lengths)), self.args.seed)
+
+    def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
+        is_new = self.lr_scheduler is None
+        scheduler = super().create_scheduler(num_training_steps, optimizer)
+        if is_new and (limit := self.time_limit):
+
+            def squeeze(schedule: Callable[[float], float]) -> Callable[[int], float]:
+                return lambda step: schedule(max(step, min(limit.spent_share, 1) * num_training_steps))
+
+            scheduler.lr_lambdas = [squeeze(schedule) for schedule in scheduler.lr_lambdas]
+        return scheduler
+
+    def floating_point_ops(self, inputs: Any) -> int:
+        return 0  # Trainer's estimate counts every parameter again at each step, and fits only language models
+
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        """Saves a folder that `from_pretrained` and the pipeline load. A checkpoint keeps its adapter apart."""
+        folder = Path(output_dir or self.args.output_dir)
+        if not self.args.should_save:
+            return
+        if folder.name.startswith(f"{PREFIX_CHECKPOINT_DIR}-") and isinstance(self.model, PeftModel):
+            self.model.save_pretrained(str(folder), save_embedding_layers=False)
+            return
+        with staged_folder(folder) as staging:
+            self._save_finished(staging)
+        if self.args.push_to_hub and not _internal_call:
+            self.push_to_hub()
+
+    def _save_finished(self, folder: Path) -> None:
+        model = copy.deepcopy(self.model).merge_and_unload() if isinstance(self.model, PeftModel) else self.model
+        defaults = WarraqTrainingArguments.__dataclass_fields__
+        own = [name for name in self.args.__dataclass_fields__ if name not in defaults]
+        settings = {name: getattr(self.args, name) for name in ("learning_rate", "weight_decay", "seed", *own)}
+        settings |= {"batch_size": self.args.train_batch_size, "steps": self.state.global_step}
+        model.config.card = {**(getattr(model.config, "card", None) or {}), "settings": settings}
+        model.config.card["results"] = {"validation": self.last_scores} if self.last_scores else {}
+        self.save_parts(model, folder)
+
+    def save_parts(self, model: Any, folder: Path) -> None:
+        model.save_pretrained(folder)
+
+    def _load_best_model(self) -> None:
+        super()._load_best_model()
+        self.keep_best_scores()
+
+    def keep_best_scores(self) -> None:
+        for entry in self.state.log_history:
+            scores = {name.removeprefix("eval_"): value for name, value in entry.items() if name.startswith("eval_")}
+            if scores and entry["step"] == self.state.best_global_step:
+                self.last_scores = scores
+
+    def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
+        self.hub_model_id = self.args.hub_model_id or Path(self.args.output_dir).absolute().name
+        self.push_in_progress = None
+
+    def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
+        return  # Trainer would upload the whole output folder, with its pickled arguments and their local paths
+
+    def push_to_hub(self, commit_message: str | None = "End of training", **kwargs: Any) -> Any:  # type: ignore[override]
+        if not self.args.should_save:
+            return None
+        self.init_hf_repo()
+        options = {"token": self.args.hub_token, "private": self.args.hub_private_repo} | kwargs
+        save = partial(self.save_model, _internal_call=True)
+        return push_saved(save, self.hub_model_id, commit_message=commit_message, **options)
+
+
+class _SeededLengthSampler(LengthGroupedSampler):
+    """Draws the same order in every process and after resuming, whatever else has used the random state."""
+
+    def __init__(self, batch_size: int, lengths: list[int], seed: int) -> None:
+        super().__init__(batch_size, lengths=lengths, generator=torch.Generator())
+        self.batch_size, self.seed, self.epoch = batch_size, seed, 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def __iter__(self) -> Iterator[int]:
+        self.generator.manual_seed(self.seed + self.epoch)
+        order = list(super().__iter__())
+        # Left as they come, batches would run from long to short again and again.
+        whole = len(order) // self.batch_size
+        for batch in [*torch.randperm(whole, generator=self.generator).tolist(), whole]:
+            yield from order[batch * self.batch_size : (batch + 1) * self.batch_size]
+
+
+def last_whole_checkpoint(folder: str | os.PathLike[str]) -> str | None:
+    """The newest checkpoint that was written to its end. Trainer writes the state file last."""
+    whole = {}
+    for state in Path(folder).glob(f"{PREFIX_CHECKPOINT_DIR}-*/trainer_state.json"):
+        try:
+            whole[json.loads(state.read_bytes())["global_step"]] = str(state.parent)
+        except json.JSONDecodeError:
+            continue
+    return whole[max(whole)] if whole else None

@@ -1,0 +1,1 @@
+"""The `warraq` command."""
