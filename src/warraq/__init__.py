@@ -8,3 +8,6 @@ from warraq.diacritization.model import CattWhisperForDiacritization
 for _config in (CattEncoderConfig, WordLstmConfig, CattWhisperConfig):
     AutoConfig.register(_config.model_type, _config)
 AutoModel.register(CattWhisperConfig, CattWhisperForDiacritization)
+from warraq.punctuation.config import PunctuationTaggerConfig, LookaheadScorerConfig
+for _config in (PunctuationTaggerConfig, LookaheadScorerConfig):
+    AutoConfig.register(_config.model_type, _config)

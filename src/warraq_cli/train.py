@@ -19,3 +19,14 @@ def diacritizer(data:list[Path],output:Path=typer.Option(),preset:str="compact",
     t=DiacritizationTrainer(warraq.CattWhisperForDiacritization.create(warraq.CattWhisperConfig(**p.config)),a,train_dataset=read_text_rows(data))
     print(len(t.train_dataset),len(t.train_dataset.ids),t.model.num_parameters(),flush=True)
     t.train(last_whole_checkpoint(a.output_dir));t.save_model(str(output))
+@app.command()
+def punctuator(data:list[Path],output:Path=typer.Option(),set:list[str]=typer.Option([])):
+    from warraq.punctuation.trainer import PunctuationTrainer,PunctuationTrainingArguments as A,PunctuationTagger
+    from warraq.training.trainer import last_whole_checkpoint
+    from warraq.corpora.text import read_text_rows
+    import warraq,transformers
+    transformers.set_seed(42)
+    a=A(output_dir=str(output/"checkpoints"),**{k:json.loads(v) for k,v in (s.split("=") for s in set)})
+    t=PunctuationTrainer(PunctuationTagger.create(warraq.PunctuationTaggerConfig(language_model_layers=14)),a,train_dataset=read_text_rows(data))
+    print(len(t.train_dataset),t.model.num_parameters(True),flush=True)
+    t.train(last_whole_checkpoint(a.output_dir));t.save_model(str(output))

@@ -1,6 +1,5 @@
 """Trains a diacritizer on vowelled text, or on recordings with vowelled transcripts."""
 
-import logging
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,7 @@ from warraq.diacritization.loss import acoustic_loss, focal_loss, r_drop_loss
 from warraq.diacritization.sounds import before_written_pause, spoken_units
 from warraq.errors import InputError
 from warraq.runtime.batching import length_mask, pad
-from warraq.training.trainer import Examples, WarraqTrainer
-
-logger = logging.getLogger(__name__)
+from warraq.training.trainer import Examples, WarraqTrainer, column
 
 
 class DiacritizationTrainer(WarraqTrainer):
@@ -44,8 +41,7 @@ class DiacritizationTrainer(WarraqTrainer):
             return SpeechExamples(rows, self.bare_model.config, self.args)
         if self.args.freeze_text_encoder:
             raise InputError("with the text encoder frozen, training needs recordings and a model that listens")
-        texts = rows["text"] if hasattr(rows, "column_names") else (row["text"] for row in rows)
-        return TextExamples(texts, self.args.window_tokens, self.args.min_marks_per_letter)
+        return TextExamples(column(rows, "text"), self.args.window_tokens, self.args.min_marks_per_letter)
 
     def collate(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         generator = np.random.default_rng(np.random.randint(2**31))  # Trainer seeds and restores the global state

@@ -78,6 +78,13 @@ class WarraqModel(InstalledClass, PreTrainedModel):
         return push_saved(self.save_pretrained, repo_id, **kwargs)
 
 
+def model_folder(name: str | os.PathLike[str], **hub: Any) -> Path:
+    """The folder itself, or a local copy of a Warraq model on the Hub."""
+    from huggingface_hub import snapshot_download
+
+    return Path(name) if Path(name).is_dir() else Path(snapshot_download(str(name), **hub))
+
+
 def _write_stub(folder: Path, names: list[str]) -> None:
     # Without the `try`, transformers would tell users to `pip install` a name that is not ours on PyPI.
     stub = (

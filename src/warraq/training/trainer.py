@@ -3,7 +3,7 @@
 import copy
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -27,6 +27,11 @@ class Examples(torch.utils.data.Dataset[dict[str, Any]]):
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+
+def column(rows: Any, name: str) -> Iterable[Any]:
+    """One column of a `datasets.Dataset` or of a list of dicts."""
+    return rows[name] if hasattr(rows, "column_names") else (row[name] for row in rows)
 
 
 class WarraqTrainer(Trainer):

@@ -1,0 +1,45 @@
+"""Punctuated text from plain files, or from IWSLT's files of one word and its label a line."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from warraq.corpora.text import read_lines, text_files
+from warraq.errors import InputError
+
+_MARKS = {"O": "", "COMMA": ",", "PERIOD": ".", "QUESTION": "?"}
+_LABELLED = re.compile(rf"([^\t]*)\t({'|'.join(_MARKS)})\s*")
+_SPLIT_CONTRACTION = re.compile(r"n't|'(?:s|m|re|ve|ll|d)?")
+
+
+def read_punctuated(sources: Iterable[Path], encoding: str | None = None) -> list[str]:
+    texts: list[str] = []
+    for path in text_files(sources):
+        lines = list(read_lines(path, encoding))
+        first = next((line for line in lines if line.strip()), "")
+        texts += _sentences(path, lines) if _LABELLED.fullmatch(first) else filter(None, map(str.strip, lines))
+    return texts
+
+
+def _sentences(path: Path, lines: list[str]) -> Iterator[str]:
+    words: list[list[str]] = []
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        if not (match := _LABELLED.fullmatch(line)):
+            raise InputError(f"{path}, line {number}: expected a word, a tab and one of {', '.join(_MARKS)}")
+        word, mark = match[1].strip(), _MARKS[match[2]]
+        is_word = any(map(str.isalnum, word))
+        if words and (_SPLIT_CONTRACTION.fullmatch(word) or not is_word):
+            words[-1] = [words[-1][0] + word * is_word, mark or words[-1][1] * (not is_word)]
+        elif is_word:
+            # The label is the truth: signs left on a token must not read as marks.
+            words.append([re.sub(r"^\W+|\W+$", "", word), mark])
+    sentence = []
+    for word, mark in words:
+        sentence.append(word + mark)
+        if mark in (".", "?"):
+            yield " ".join(sentence)
+            sentence = []
+    if sentence:
+        yield " ".join(sentence)

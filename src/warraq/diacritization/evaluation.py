@@ -1,0 +1,38 @@
+"""Measures a diacritizer on vowelled rows."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from warraq.diacritization.metric import Comparison, compare
+from warraq.diacritization.reading import read
+from warraq.errors import InputError
+from warraq.runtime.progress import track
+
+
+@dataclass(frozen=True)
+class DiacritizationEvaluation:
+    predictions: list[str]
+    references: list[str]
+    comparison: Comparison
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return self.comparison.scores()
+
+
+def evaluate_diacritizer(diacritize: Any, rows: Any, use_audio: bool = True, **options: Any) -> DiacritizationEvaluation:
+    references = [row["text"] for row in rows]
+    if not any(read(reference).marks.any() for reference in references):
+        raise InputError("the references have no Arabic marks to measure against")
+    listens = use_audio and any(member.config.listens for member in diacritize.diacritizer.members)
+    inputs = ({"text": _bare(row["text"]), "audio": row.get("audio") if listens else None} for row in rows)
+    results = diacritize(inputs, batch_size=8 if listens and "audio" in rows[0] else None, **options)
+    predictions = [result["text"] for result in track(results, "Diacritizing", len(references))]
+    return DiacritizationEvaluation(predictions, references, compare(predictions, references))
+
+
+def _bare(text: str) -> str:
+    """Also without the Qur'anic forms of sukun and tanwin, and ligatures with marks in them, which would be hints."""
+    return re.sub("[\u064b-\u0652\u06e1\u08f0-\u08f2]", "", unicodedata.normalize("NFKC", text))

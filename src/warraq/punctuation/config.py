@@ -1,0 +1,79 @@
+"""Configurations of the two punctuators."""
+
+from dataclasses import field
+from typing import Any
+
+from warraq.errors import InputError
+from warraq.hub.pretrained import WarraqConfig
+from warraq.punctuation.marks import MarkSet
+
+_ENGLISH_I = ("I", "I'm", "I've", "I'll", "I'd")
+
+
+class PunctuatorConfig(WarraqConfig):
+    """
+    Args:
+        language_model: Hub id or folder of the frozen pretrained model.
+        language_model_revision: Its revision on the Hub.
+        language_model_layers: How many of its layers are used, or None for all.
+        has_adapter: Whether a LoRA adapter is saved in `adapter/`.
+        marks: The marks to write. At least one must end a sentence.
+        languages: Language codes, by which the transcription pipeline knows when to use the model.
+        scripts: The Unicode scripts that it was trained on. Words in others are left alone.
+        spellings: Words that are always cased one way, such as "iPhone".
+        lookahead: The default lookahead.
+        context_tokens: The most tokens that the model holds. When they are used up it starts again from
+        carried_tokens: this many of the latest.
+    """
+
+    language_model: str = "HuggingFaceTB/SmolLM2-135M"
+    language_model_revision: str | None = None
+    language_model_layers: int | None = None
+    has_adapter: bool = False
+    marks: list[str] = field(default_factory=lambda: [",", ".", "?"])
+    languages: list[str] = field(default_factory=lambda: ["en"])
+    scripts: list[str] = field(default_factory=lambda: ["Latin"])
+    spellings: dict[str, str] = field(default_factory=lambda: {word.lower(): word for word in _ENGLISH_I})
+    lookahead: int = 2
+    context_tokens: int = 160
+    carried_tokens: int = 24
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        super().__post_init__(**kwargs)
+        if not MarkSet(self.marks).endings or len(set(self.marks)) < len(self.marks):
+            raise InputError(f"the marks must differ, and one must end a sentence: {' '.join(self.marks)}")
+        if not 0 <= 2 * self.carried_tokens <= self.context_tokens:
+            raise InputError("carried_tokens may be at most half of context_tokens")
+
+
+class LookaheadScorerConfig(PunctuatorConfig):
+    """Weighted lookahead scoring. `lookahead` counts subword tokens.
+
+    Args:
+        calibration: `alpha` and `tau` for each lookahead. The default is for the untuned SmolLM2-135M.
+    """
+
+    model_type = "warraq_lookahead_scorer"
+
+    calibration: dict[str, dict[str, float]] = field(default_factory=lambda: {"2": {"alpha": 0.5, "tau": 0.0}})
+
+    def alpha_and_tau(self, lookahead: int) -> tuple[float, float]:
+        """Those of the nearest calibrated lookahead."""
+        nearest = self.calibration[min(self.calibration, key=lambda known: abs(int(known) - lookahead))]
+        return nearest["alpha"], nearest["tau"]
+
+
+class PunctuationTaggerConfig(PunctuatorConfig):
+    """A one-pass causal tagger. `lookahead` counts words.
+
+    Args:
+        max_lookahead: The head is trained for every lookahead up to this.
+        head_size: The width of the head.
+        calibration: For each lookahead, what is added to each mark's logit.
+    """
+
+    model_type = "warraq_punctuation_tagger"
+
+    max_lookahead: int = 4
+    head_size: int = 256
+    calibration: dict[str, list[float]] = field(default_factory=dict)

@@ -1,0 +1,81 @@
+"""Turns punctuated text into training windows, and notes what else the text teaches."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from warraq.errors import InputError
+from warraq.punctuation.config import PunctuatorConfig
+from warraq.punctuation.decoder import WordTokens
+from warraq.punctuation.marks import Case, MarkSet, set_case
+from warraq.punctuation.scripts import main_scripts
+from warraq.punctuation.words import Word, read_reference
+from warraq.runtime.batching import groups
+from warraq.training.trainer import Examples
+
+IGNORED = -100
+_LINES_AT_ONCE = 2000
+
+
+class PunctuationExamples(Examples):
+    """Lines are joined, so that a window's edges say nothing about where sentences end."""
+
+    def __init__(self, texts: Iterable[str], config: PunctuatorConfig, tokenizer: Any, hint_share: float) -> None:
+        self.config, self.marks, self.tokens = config, MarkSet(config.marks), WordTokens(tokenizer)
+        self.hint_share = hint_share
+        self.windows: list[dict[str, np.ndarray]] = []
+        self.forms: Counter[str] = Counter()
+        for lines in groups(texts, _LINES_AT_ONCE):
+            words = read_reference("\n".join(lines), self.marks)
+            self.forms.update(word.spelled for word in words)
+            self.windows += self._windows(words)
+        if not any(window["marks"].any() for window in self.windows):
+            raise InputError(f"the training text has none of the marks {' '.join(config.marks)}; see --marks")
+        self.lengths = [len(window["input_ids"]) for window in self.windows]
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        return self.windows[index]
+
+    def scripts(self) -> list[str]:
+        return main_scripts(self.forms)
+
+    def mixed_case_spellings(self, most: int = 300) -> dict[str, str]:
+        """Words that are nearly always written in a way that no plain casing gives."""
+        totals: Counter[str] = Counter()
+        for form, count in self.forms.items():
+            totals[form.lower()] += count
+        odd = (
+            form
+            for form, count in self.forms.most_common()
+            if count >= max(3, 0.7 * totals[form.lower()]) and form.isalpha() and all(form != set_case(form, case) for case in Case)
+        )
+        return {form.lower(): form for form, _ in zip(odd, range(most), strict=False)}
+
+    def _windows(self, words: Sequence[Word]) -> Iterator[dict[str, np.ndarray]]:
+        generator = random.Random(len(self.windows))
+        for_scorer = not hasattr(self.config, "max_lookahead")
+        start = 0
+        while start < len(words):
+            shown = generator.random() if generator.random() < self.hint_share else 0
+            ids, ends, marks, cases = [self.tokens.start], [], [], []
+            while start < len(words) and len(ids) < self.config.context_tokens - 4:
+                word = words[start]
+                starts_sentence = start == 0 or words[start - 1].mark in self.marks.endings
+                ids += self.tokens.of_word(as_scored(word.core, starts_sentence, self.config) if for_scorer else word.core)
+                ends.append(len(ids) - 1)
+                marks.append(word.mark)
+                # A sentence's first capital says nothing about the word.
+                cases.append(IGNORED if starts_sentence and word.case == Case.CAPITAL else word.case)
+                if word.mark and (for_scorer or generator.random() < shown):
+                    ids += self.tokens.of_piece(self.marks.spellings[word.mark])
+                start += 1
+            window = {"input_ids": ids, "word_ends": ends, "marks": marks, "cases": cases}
+            yield {name: np.array(values, dtype=np.int32) for name, values in window.items()}
+
+
+def as_scored(core: str, starts_sentence: bool, config: PunctuatorConfig) -> str:
+    """A word as the scorer's language model reads it."""
+    return config.spellings.get(core) or (set_case(core, Case.CAPITAL) if starts_sentence else core)
