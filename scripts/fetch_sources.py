@@ -11,7 +11,6 @@ import random
 import re
 import subprocess
 import sys
-import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -36,13 +35,7 @@ ENGLISH_WORDS = 1_000_000
 # The data set gives each command's letters and pronunciation; the marks are model-labelled from those.
 COMMANDS = dict(
     entry.split("=")
-    for entry in (
-        "zero=صِفْرْ,one=وَاحِدْ,two=إِثْنَانْ,three=ثَلَاثَةْ,four=أَرْبَعَةْ,five=خَمْسَةْ,six=سِتَّةْ,seven=سَبْعَةْ,eight=ثَمَانِيَةْ,"
-        "nine=تِسْعَةْ,right=يَمِينْ,left=يَسَارْ,up=أَعْلَى,down=أَسْفَلْ,forward=أَمَامْ,backward=خَلْفْ,yes=نَعَمْ,no=لَا,start=إِبْدَأْ,"
-        "stop=تَوَقَّفْ,enable=تَفْعِيلْ,disable=تَعْطِيلْ,ok=مُوَافِقْ,cancel=إِلْغَاءْ,open=فَتْحْ,close=إِغْلَاقْ,zoom in=تَكْبِيرْ,"
-        "zoom out=تَصْغِيرْ,previous=السَّابِقْ,next=التَّالِي,send=إِرْسَالْ,receive=اسْتِقْبَالْ,move=تَحْرِيكْ,rotate=تَدْوِيرْ,"
-        "record=تَسْجِيلْ,enter=إِدْخَالْ,digit=رَقْمْ,direction=اتِّجَاهْ,options=خِيَارَاتْ,undo=تَرَاجُعْ"
-    ).split(",")  # noqa: SIM905
+    for entry in ["zero=صِفْرْ", "one=وَاحِدْ", "two=إِثْنَانْ", "three=ثَلَاثَةْ", "four=أَرْبَعَةْ", "five=خَمْسَةْ", "six=سِتَّةْ", "seven=سَبْعَةْ", "eight=ثَمَانِيَةْ", "nine=تِسْعَةْ", "right=يَمِينْ", "left=يَسَارْ", "up=أَعْلَى", "down=أَسْفَلْ", "forward=أَمَامْ", "backward=خَلْفْ", "yes=نَعَمْ", "no=لَا", "start=إِبْدَأْ", "stop=تَوَقَّفْ", "enable=تَفْعِيلْ", "disable=تَعْطِيلْ", "ok=مُوَافِقْ", "cancel=إِلْغَاءْ", "open=فَتْحْ", "close=إِغْلَاقْ", "zoom in=تَكْبِيرْ", "zoom out=تَصْغِيرْ", "previous=السَّابِقْ", "next=التَّالِي", "send=إِرْسَالْ", "receive=اسْتِقْبَالْ", "move=تَحْرِيكْ", "rotate=تَدْوِيرْ", "record=تَسْجِيلْ", "enter=إِدْخَالْ", "digit=رَقْمْ", "direction=اتِّجَاهْ", "options=خِيَارَاتْ", "undo=تَرَاجُعْ"]
 )
 
 
@@ -54,11 +47,18 @@ class Sources:
         clone = self.clones / repository.replace("/", "+")
         if not clone.exists():
             subprocess.run(["git", "clone", "--bare", f"https://github.com/{repository}", clone], check=True)
-        command = ["git", "-C", str(clone), "archive", COMMITS[repository], folder]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as git, tarfile.open(fileobj=git.stdout, mode="r|") as tar:
-            for member in tar:
-                if file := tar.extractfile(member) if member.isfile() else None:
-                    yield Path(member.name), file.read()
+        git = ["git", "-C", str(clone)]
+        listing = subprocess.check_output([*git, "ls-tree", "-rlz", COMMITS[repository], folder], text=True)
+        with subprocess.Popen([*git, "cat-file", "--batch"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
+            for entry in listing.split("\0")[:-1]:
+                _, _, blob, size, name = entry.split(maxsplit=4)
+                if not size.isdigit():
+                    print(f"{repository}: the clone lacks {name}", file=sys.stderr)
+                    continue
+                reader.stdin.write(f"{blob}\n".encode())
+                reader.stdin.flush()
+                reader.stdout.readline()
+                yield Path(name), reader.stdout.read(int(size) + 1)[:-1]
 
     def texts(self, repository: str, folder: str) -> list[str]:
         return [content.decode("utf-8-sig", "ignore") for _, content in self.files(repository, folder)]
@@ -83,7 +83,11 @@ def arabic_text(sources: Sources) -> Iterator[tuple[str, str]]:
     stories = sources.texts("global-asp/sbc-source", "ar")
     yield "arabic-modern/storybooks", vowelled_lines([story.replace("#", "") for story in stories])
 
-    tables = [content.decode() for path, content in sources.files("linuxscout/arramooz", "data/nouns") if path.suffix == ".csv"]
+    tables = [
+        content.decode()
+        for path, content in sources.files("linuxscout/arramooz", "data/nouns")
+        if path.suffix == ".csv"
+    ]
     rows = [line.split("\t") for table in tables for line in table.splitlines() if line.count("\t") > 20]
     examples = [example for row in rows for example in re.findall('""([^"]{8,})""', row[-1])]
     yield "arabic-modern/arramooz-examples", vowelled_lines(examples)
@@ -113,7 +117,10 @@ def english_text(sources: Sources) -> Iterator[tuple[str, str]]:
     yield "english/changelog", spoken_lines(episodes)
     speeches = sources.files("kfogel/presidential-speeches", "data")
     yield "english/presidential", spoken_lines([text.decode() for path, text in speeches if path.name >= "1975"])
-    yield "english/white-house", spoken_lines(sources.texts("computingForSocialScience/cfss-homework-jmausolf", WHITE_HOUSE))
+    yield (
+        "english/white-house",
+        spoken_lines(sources.texts("computingForSocialScience/cfss-homework-jmausolf", WHITE_HOUSE)),
+    )
 
 
 def commands(sources: Sources) -> Iterator[tuple[str, bytes, str, str]]:

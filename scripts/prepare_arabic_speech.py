@@ -72,7 +72,9 @@ def synthesize(text: str, path: Path, voice: str = "m3", speed: int = 150, pitch
 def synthetic_rows(text: Path, output: Path, generator: random.Random) -> Iterator[tuple[str, str, str]]:
     """Some endings are swapped at random, so that the head cannot learn to guess them from the word."""
     sources = ("hindawi-children", "modern-speech-corpus", "tashkeela-msa-aljazeera", "classical-0")
-    clauses = [re.split("[\n،.؟!:؛]", (text / f"{name}.txt").read_text(encoding="utf-8")[:3_000_000]) for name in sources]
+    clauses = [
+        re.split("[\n،.؟!:؛]", (text / f"{name}.txt").read_text(encoding="utf-8")[:3_000_000]) for name in sources
+    ]
     number = 0
     while number < SYNTHETIC_CLIPS:
         reading = read(generator.choice(generator.choice(clauses)))

@@ -1,13 +1,64 @@
 """Speech to finished text. Importing this registers Warraq's Auto classes and its three pipeline tasks."""
 
-from transformers import AutoConfig, AutoModel
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
-from warraq.diacritization.config import CattEncoderConfig, CattWhisperConfig, WordLstmConfig
+from warraq.diacritization.config import (
+    CattEncoderConfig,
+    CattWhisperConfig,
+    DiacritizationEnsembleConfig,
+    WordLstmConfig,
+)
+from warraq.diacritization.ensemble import DiacritizationEnsemble
 from warraq.diacritization.model import CattWhisperForDiacritization
+from warraq.diacritization.processor import CattWhisperProcessor
+from warraq.errors import InputError
+from warraq.punctuation.config import LookaheadScorerConfig, PunctuationTaggerConfig
+from warraq.punctuation.model import LookaheadScorer, PunctuationTagger
+from warraq.recognition.config import FrozenEncoderConfig
+from warraq.recognition.model import FrozenEncoderForCTC
+from warraq.registration import register
 
-for _config in (CattEncoderConfig, WordLstmConfig, CattWhisperConfig):
-    AutoConfig.register(_config.model_type, _config)
-AutoModel.register(CattWhisperConfig, CattWhisperForDiacritization)
-from warraq.punctuation.config import PunctuationTaggerConfig, LookaheadScorerConfig
-for _config in (PunctuationTaggerConfig, LookaheadScorerConfig):
-    AutoConfig.register(_config.model_type, _config)
+_TRAINING = {
+    f"{stage.capitalize()}{suffix}": f"warraq.{stage}.{module}"
+    for stage in ("diacritization", "punctuation", "recognition")
+    for suffix, module in (("Trainer", "trainer"), ("TrainingArguments", "arguments"))
+}
+_LAZY = _TRAINING | {"check_corpus": "warraq.recognition.check", "create_recognizer": "warraq.recognition.creation"}
+_LAZY |= {"read_speech_corpus": "warraq.corpora.speech", "calibrate": "warraq.punctuation.calibration"}
+
+__all__ = [
+    "CattEncoderConfig",
+    "CattWhisperConfig",
+    "CattWhisperForDiacritization",
+    "CattWhisperProcessor",
+    "DiacritizationEnsemble",
+    "DiacritizationEnsembleConfig",
+    "FrozenEncoderConfig",
+    "FrozenEncoderForCTC",
+    "InputError",
+    "LookaheadScorer",
+    "LookaheadScorerConfig",
+    "PunctuationTagger",
+    "PunctuationTaggerConfig",
+    "WordLstmConfig",
+    "metric_path",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'warraq' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)
+
+
+def metric_path(stage: str) -> str:
+    """What `evaluate.load` takes for the metric of "diacritization", "punctuation" or "recognition"."""
+    path = Path(__file__).parent / "metrics" / f"warraq_{stage}.py"
+    if not path.is_file():
+        raise InputError(f"the metrics are diacritization, punctuation and recognition, not {stage!r}")
+    return str(path)
+
+
+register()

@@ -1,32 +1,84 @@
-import typer,json
-from pathlib import Path
-app=typer.Typer()
+"""`warraq train`."""
+
+import json
+from dataclasses import asdict, dataclass
+from importlib import import_module
+from typing import Annotated, Any
+
+from typer import Option
+
+from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions
+from warraq_cli.options import Overwrite, Public, Reading, command_group, grouped
+from warraq_cli.terminal import emit, say
+
+app = command_group(
+    "Train a model. Run the same command again to resume.\n\nExample: warraq train recognizer clips/ --output model"
+)
+
+
+@dataclass(frozen=True)
+class Saving:
+    overwrite: Overwrite = False
+    push_to_hub: Annotated[str | None, Option(metavar="REPO", help="Push the finished model there.")] = None
+    public: Public = False
+
+
 @app.command()
-def diacritizer(data:list[Path],output:Path=typer.Option(),preset:str="compact",set:list[str]=typer.Option([])):
-    from warraq.diacritization.arguments import PRESETS,DiacritizationTrainingArguments as A
-    from warraq.diacritization.trainer import DiacritizationTrainer
-    from warraq.training.trainer import last_whole_checkpoint
-    from warraq.corpora.text import read_text_rows
-    import warraq,transformers
-    p=PRESETS[preset];transformers.set_seed(42)
-    a=A(output_dir=str(output/"checkpoints"),**p.arguments|{k:json.loads(v) for k,v in (s.split("=") for s in set)})
-    if preset=="lattice":
-        from warraq.corpora.speech import read_speech_corpus
-        st=warraq.CattWhisperForDiacritization.from_pretrained("/work/x/o1")
-        t=DiacritizationTrainer(warraq.CattWhisperForDiacritization.create(warraq.CattWhisperConfig(**st.config.to_dict()|p.config),st),a,train_dataset=read_speech_corpus(data))
-        print(len(t.train_dataset),sum(t.train_dataset.lengths)/50/3600,flush=True)
-        t.train(last_whole_checkpoint(a.output_dir));t.save_model(str(output));return
-    t=DiacritizationTrainer(warraq.CattWhisperForDiacritization.create(warraq.CattWhisperConfig(**p.config)),a,train_dataset=read_text_rows(data))
-    print(len(t.train_dataset),len(t.train_dataset.ids),t.model.num_parameters(),flush=True)
-    t.train(last_whole_checkpoint(a.output_dir));t.save_model(str(output))
+@grouped
+def recognizer(
+    *,
+    job: JobOptions,
+    stage: RecognizerOptions,
+    dry_run: Annotated[bool, Option("--dry-run", help="Check the corpus, and stop.")] = False,
+    saving: Saving,
+    reading: Reading,
+) -> None:
+    """Train a recogniser on recordings with transcripts.
+
+    Example: warraq train recognizer my-recordings/ --output my-model
+    """
+    if not dry_run:
+        return _train("recognition", job.job(reading), stage, saving)
+    checked = job.job(reading)
+    from warraq.recognition.recipe import RecognitionPlan
+
+    return emit([f"{RecognitionPlan(checked, stage.method, stage.keep_arabic_marks, stage.min_letter_count)}\n"])
+
+
 @app.command()
-def punctuator(data:list[Path],output:Path=typer.Option(),set:list[str]=typer.Option([])):
-    from warraq.punctuation.trainer import PunctuationTrainer,PunctuationTrainingArguments as A,PunctuationTagger
-    from warraq.training.trainer import last_whole_checkpoint
-    from warraq.corpora.text import read_text_rows
-    import warraq,transformers
-    transformers.set_seed(42)
-    a=A(output_dir=str(output/"checkpoints"),**{k:json.loads(v) for k,v in (s.split("=") for s in set)})
-    t=PunctuationTrainer(PunctuationTagger.create(warraq.PunctuationTaggerConfig(language_model_layers=14)),a,train_dataset=read_text_rows(data))
-    print(len(t.train_dataset),t.model.num_parameters(True),flush=True)
-    t.train(last_whole_checkpoint(a.output_dir));t.save_model(str(output))
+@grouped
+def punctuator(job: JobOptions, stage: PunctuatorOptions, saving: Saving, reading: Reading) -> None:
+    """Train a punctuator on punctuated text, and calibrate it.
+
+    Example: warraq train punctuator transcripts.txt --output my-punctuator
+    """
+    _train("punctuation", job.job(reading), stage, saving)
+
+
+@app.command()
+@grouped
+def diacritizer(job: JobOptions, stage: DiacritizerOptions, saving: Saving, reading: Reading) -> None:
+    """Train a diacritizer on vowelled text, or on recordings with vowelled transcripts.
+
+    Example: warraq train diacritizer Train/ --base catt --preset thaka --output my-diacritizer
+    """
+    _train("diacritization", job.job(reading), stage, saving)
+
+
+def _train(name: str, job: Any, stage: Any, saving: Saving) -> None:
+    from warraq.hub.push import push_folder
+    from warraq.training.job import is_main_process
+
+    job.claim_output((name, stage), saving.overwrite)
+    try:
+        scores = import_module(f"warraq.{name}.recipe").train(job, **asdict(stage))
+    except Exception:
+        if not any(job.output.glob("**/checkpoint-*")) and not any(job.output.glob("seed-*/config.json")):
+            job.release_output()  # nothing to resume, so a corrected command must not be refused
+        raise
+    job.release_output()
+    if is_main_process():
+        say(f"saved {job.output}")
+        emit([json.dumps({name: round(value, 2) for name, value in scores.items()}) + "\n"] if scores else [])
+        if saving.push_to_hub:
+            say(f"pushed {push_folder(job.output, saving.push_to_hub, private=not saving.public)}")

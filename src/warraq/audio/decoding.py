@@ -4,6 +4,7 @@ import io
 import logging
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -71,23 +72,40 @@ def _from_array(array: Any, rate: int) -> Iterator[np.ndarray]:
     yield from _resample((block, int(rate)) for block in blocks)
 
 
-def _from_file(file: Any, start: float, end: float | None) -> Iterator[np.ndarray]:
+def stated_seconds(source: Any) -> float | None:
+    """How long a file says that it is, which is good enough for a progress bar."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    with _opened(source) as (container, _):
+        return container.duration and container.duration / 1e6
+
+
+@contextmanager
+def _opened(file: Any) -> Iterator[tuple[Any, str]]:
     import av
 
     name = "the audio" if isinstance(file, bytes) else str(file)
     if not isinstance(file, bytes) and not Path(file).is_file():
         raise InputError(f"{name}: no such audio file")
-    # An open file and no protocols: FFmpeg would follow a name that looks like a URL, or a playlist's entries.
-    with io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb") as handle:
-        try:
-            container = av.open(handle, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore")
-        except (av.FFmpegError, OSError) as error:
-            raise InputError(f"{name} is not an audio or video file") from error
-        with container:
+    try:
+        # An open file and no protocols: FFmpeg would follow a name that looks like a URL, or a playlist's entries.
+        with (
+            io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb") as handle,
+            av.open(handle, "r", options={"protocol_whitelist": "none"}) as container,
+        ):
             if not container.streams.audio:
                 raise InputError(f"{name} has no audio track")
-            blocks = _resample(_gather(_decode(container, name, start)))
-            yield from blocks if end is None else _first(blocks, round((end - start) * SAMPLE_RATE))
+            yield container, name
+    except PermissionError as error:
+        raise InputError(f"{name} may not be read") from error
+    except (av.FFmpegError, OSError) as error:
+        raise InputError(f"{name} is not an audio or video file, or is damaged") from error
+
+
+def _from_file(file: Any, start: float, end: float | None) -> Iterator[np.ndarray]:
+    with _opened(file) as (container, name):
+        blocks = _resample(_gather(_decode(container, name, start)))
+        yield from blocks if end is None else _first(blocks, round((end - start) * SAMPLE_RATE))
 
 
 def _decode(container: Any, name: str, start: float) -> Iterator[tuple[np.ndarray, int]]:

@@ -63,7 +63,9 @@ def _read_source(source: str | Path, options: CorpusOptions) -> Any:
 
     path = Path(source)
     if hub := _HUB_DATASET.fullmatch(str(source)):
-        return _from_arrow(load_dataset(hub["name"], hub["config"] or None, split=hub["split"] or "train"), path, options)
+        return _from_arrow(
+            load_dataset(hub["name"], hub["config"] or None, split=hub["split"] or "train"), path, options
+        )
     if not path.exists():
         raise InputError(f"{path}: no such file or folder (a data set on the Hub is written hf:{source})")
     parquet = [path] if path.suffix.lower() == ".parquet" else sorted(path.glob("*.parquet"))
@@ -264,6 +266,11 @@ def _from_arrow(dataset: Any, source: Path, options: CorpusOptions) -> Any:
             "speaker": str(row.get(speaker_column or "", "")),
         }
 
-    added = {"file_name": Value("string"), "audio": _audio_feature(), "text": Value("string"), "speaker": Value("string")}
+    added = {
+        "file_name": Value("string"),
+        "audio": _audio_feature(),
+        "text": Value("string"),
+        "speaker": Value("string"),
+    }
     features = Features({**{name: kind for name, kind in dataset.features.items() if name != audio_column}, **added})
     return dataset.map(standard, with_indices=True, remove_columns=[audio_column], features=features)

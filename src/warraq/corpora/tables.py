@@ -62,7 +62,9 @@ def _delimited_cells(path: Path, text: str, is_header: Callable[[Sequence[str]],
             return grid
     except csv.Error as error:
         if separator != "\t":
-            raise InputError(f"{path}, line {reader.line_num}: a quotation mark is not closed or not doubled") from error
+            raise InputError(
+                f"{path}, line {reader.line_num}: a quotation mark is not closed or not doubled"
+            ) from error
     # Many Common Voice releases quote nothing, and their sentences' own quotation marks need not pair up.
     return list(csv.reader(io.StringIO(text, newline=""), delimiter="\t", quoting=csv.QUOTE_NONE))
 

@@ -4,8 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,22 +16,34 @@ _TEXT_SUFFIXES = (".txt", *_OPENERS)
 
 def read_lines(path: Path | None, encoding: str | None = None) -> Iterator[str]:
     """The lines of a file, or of standard input, with their line breaks as they were."""
-    if path is not None and not path.exists():
-        raise InputError(f"{path}: no such file")
-    with sys.stdin.buffer if path is None else _OPENERS.get(path.suffix, open)(path, "rb") as raw:
-        number = 0
-        try:
-            for number, line in enumerate(decoded(raw, encoding), start=1):  # noqa: B007
-                if "\0" in line:
+    return _read(path, encoding, iter)
+
+
+def read_characters(path: Path | None, encoding: str | None = None) -> Iterator[str]:
+    """Each character as soon as it arrives, for a live pipe."""
+    return _read(path, encoding, lambda text: iter(lambda: text.read(1), ""))
+
+
+def _read(path: Path | None, encoding: str | None, pieces: Callable[[IO[str]], Iterator[str]]) -> Iterator[str]:
+    if path is not None and not path.is_file() and not path.is_fifo() and not path.is_char_device():
+        raise InputError(f"{path}: {'a folder, not a file' if path.is_dir() else 'no such file'}")
+    name, line = path or "standard input", 1
+    try:
+        # A reader of our own: a thread left waiting on `sys.stdin` would crash the interpreter at exit.
+        with open(0, "rb", closefd=False) if path is None else _OPENERS.get(path.suffix, open)(path, "rb") as raw:
+            for piece in pieces(decoded(raw, encoding)):
+                if "\0" in piece:
                     raise UnicodeError
-                yield line
-        except UnicodeError as error:
-            if isinstance(error, UnicodeDecodeError):
-                number += error.object[: error.start].count(b"\n") + 1
-            raise InputError(
-                f"{path or 'standard input'}, line {number}: not {encoding or 'UTF-8'} text; "
-                "name the file's encoding with --encoding, such as cp1256 or cp1252"
-            ) from error
+                yield piece
+                line += piece.endswith("\n")
+    except UnicodeError as error:
+        line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+        raise InputError(
+            f"{name}, line {line}: not {encoding or 'UTF-8'} text; "
+            "name the file's encoding with --encoding, such as cp1256 or cp1252"
+        ) from error
+    except (lzma.LZMAError, gzip.BadGzipFile, EOFError) as error:
+        raise InputError(f"{name} is not a whole compressed file") from error
 
 
 def decoded(raw: Any, encoding: str | None) -> IO[str]:

@@ -64,15 +64,19 @@ class Preset:
     config: dict[str, Any]
     arguments: dict[str, Any]
     seeds: tuple[int, ...] = (42,)
+    text_config: dict[str, Any] | None = None
+    """The text encoder of a model that starts from no other."""
+    needs_base: bool = False
+    """Whether training starts from the bundled model if no other is named."""
 
 
-_COMPACT = {"text_config": {"model_type": "warraq_word_lstm"}, "prefix_tokens": 0, "reads_hints": True}
+_THAKA = {"prefix_tokens": 150, "pad_speech": True, "speech_layers": [6], "text_config.dropout": 0.1}
 _PLAIN_LOSS = {"r_drop_weight": 0.0, "focal_gamma": 0.0, "label_smoothing": 0.0, "lr_scheduler_type": "linear"}
 _FROM_SCRATCH = {**_PLAIN_LOSS, "weight_decay": 0.01, "adam_beta2": 0.98, "min_marks_per_letter": 0.3}
 
 PRESETS = {
     "compact": Preset(
-        _COMPACT,
+        {"prefix_tokens": 0, "reads_hints": True},
         {
             **_FROM_SCRATCH,
             "learning_rate": 5e-3,
@@ -82,6 +86,12 @@ PRESETS = {
             "window_tokens": 80,
             "unpunctuated_share": 0.15,
         },
+        text_config={"model_type": "warraq_word_lstm"},
+    ),
+    "adapt": Preset(
+        {},
+        {**_FROM_SCRATCH, "learning_rate": 4e-4, "num_train_epochs": 4, "cached_copies": 1, "time_mask": 0},
+        needs_base=True,
     ),
     "lattice": Preset(
         {"speech_layers": [4, 6], "pad_speech": False, "lattice_layers": 4},
@@ -96,10 +106,9 @@ PRESETS = {
             "time_mask": 0,
             "noise_snr": [8.0, 45.0],
         },
+        needs_base=True,
     ),
-    "thaka": Preset({"prefix_tokens": 150, "pad_speech": True, "speech_layers": [6]}, {}, seeds=(42, 7, 123)),
+    "thaka": Preset(_THAKA, {}, seeds=(42, 7, 123)),
     # The paper gives its fourth model another rate and batch, and unfreezes "top blocks", without the numbers.
-    "thaka-unfrozen": Preset(
-        {"prefix_tokens": 150, "pad_speech": True, "speech_layers": [4], "trained_speech_blocks": 2}, {}
-    ),
+    "thaka-unfrozen": Preset(_THAKA | {"speech_layers": [4], "trained_speech_blocks": 2}, {}),
 }

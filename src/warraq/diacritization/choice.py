@@ -45,7 +45,9 @@ def apply_endings(ids: np.ndarray, marks: np.ndarray, endings: Endings, before_p
     if endings == "pausal":
         return np.where(before_pause, script.pausal(ids, marks), marks)
     if endings == "none":
-        return np.where(script.carries_ending(ids, marks) & ~script.first_letters(ids), script.without_vowel(marks), marks)
+        return np.where(
+            script.carries_ending(ids, marks) & ~script.first_letters(ids), script.without_vowel(marks), marks
+        )
     return marks
 
 

@@ -14,7 +14,13 @@ from warraq.errors import InputError
 # CATT's vocabulary is PAD, BOS, EOS, space, these letters (sorted by their Buckwalter signs), and MASK.
 _CATT_LETTERS = "شؤءذإأاضعحصطىظبدفغهجكلمنةقرستثوخيزآئ"
 _CATT_PAD, _CATT_SPACE, _CATT_FIRST_LETTER, _CATT_MASK = 0, 3, 4, 40
-_CATT_LABELS = (None, None, None, "", *(SHADDA + vowel for vowel in (DAMMA, DAMMATAN, FATHA, FATHATAN, KASRA, KASRATAN)))
+_CATT_LABELS = (
+    None,
+    None,
+    None,
+    "",
+    *(SHADDA + vowel for vowel in (DAMMA, DAMMATAN, FATHA, FATHATAN, KASRA, KASRATAN)),
+)
 _CATT_LABELS += (FATHATAN, KASRATAN, DAMMATAN, FATHA, KASRA, SUKUN, DAMMA, SHADDA)
 _LAYER_NAMES = {
     "query.weight": "attention.w_q.weight",

@@ -17,7 +17,7 @@ from warraq.diacritization.reading import Reading
 from warraq.diacritization.scoring import TextScorer, Window, windows
 from warraq.errors import InputError
 from warraq.runtime.engine import Precision
-from warraq.runtime.progress import track
+from warraq.runtime.progress import audio_progress
 
 
 @dataclass
@@ -84,7 +84,7 @@ class Diacritizer:
             if settings not in self._front_ends:
                 self._front_ends[settings] = SpeechFrontEnd(group[0][1].config, self.model.device, self.precision)
             front_end = self._front_ends[settings]
-            for spectrogram, frames in track(front_end.spectrograms(stream_audio(audio)), "Listening"):
+            for spectrogram, frames in front_end.spectrograms(audio_progress(stream_audio(audio), audio, "Listening")):
                 states = torch.from_numpy(front_end.encode(spectrogram)[None]).to(self.model.device)
                 self._take_in(recording, group, states, frames)
         return recording

@@ -75,7 +75,9 @@ def text_dropout(members: Sequence[CattWhisperForDiacritization], seed: int) -> 
                 member.text_encoder.eval()
 
 
-def average_passes(sample: Callable[[int], np.ndarray], passes: int, deciding: np.ndarray, stop_early: bool) -> np.ndarray:
+def average_passes(
+    sample: Callable[[int], np.ndarray], passes: int, deciding: np.ndarray, stop_early: bool
+) -> np.ndarray:
     """The mean of up to `passes` draws. `sample(n)` gives n more, of shape (members, n, tokens, classes).
 
     It stops once the draws still to come could not plausibly change the winner at any token in `deciding`.

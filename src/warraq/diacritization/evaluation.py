@@ -22,11 +22,13 @@ class DiacritizationEvaluation:
         return self.comparison.scores()
 
 
-def evaluate_diacritizer(diacritize: Any, rows: Any, use_audio: bool = True, **options: Any) -> DiacritizationEvaluation:
+def evaluate_diacritizer(
+    diacritize: Any, rows: Any, use_audio: bool = True, **options: Any
+) -> DiacritizationEvaluation:
     references = [row["text"] for row in rows]
     if not any(read(reference).marks.any() for reference in references):
         raise InputError("the references have no Arabic marks to measure against")
-    listens = use_audio and any(member.config.listens for member in diacritize.diacritizer.members)
+    listens = use_audio and diacritize.listens
     inputs = ({"text": _bare(row["text"]), "audio": row.get("audio") if listens else None} for row in rows)
     results = diacritize(inputs, batch_size=8 if listens and "audio" in rows[0] else None, **options)
     predictions = [result["text"] for result in track(results, "Diacritizing", len(references))]

@@ -30,7 +30,10 @@ class SpeechFrontEnd:
     def spectrograms(self, blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, int]]:
         """Each piece's log-mel features, and how many of the encoder's frames are the recording's own."""
         for piece in split_at_pauses(blocks, self.piece_seconds):
-            yield self.processor.log_mel(piece.samples), max(1, len(piece.samples) // round(FRAME_SECONDS * SAMPLE_RATE))
+            yield (
+                self.processor.log_mel(piece.samples),
+                max(1, len(piece.samples) // round(FRAME_SECONDS * SAMPLE_RATE)),
+            )
 
     def encode(self, spectrogram: np.ndarray) -> np.ndarray:
         return self.engine(spectrogram[None])[0][0]

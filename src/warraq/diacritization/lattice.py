@@ -33,7 +33,9 @@ def gap_emissions(emissions: np.ndarray) -> np.ndarray:
     return np.maximum(emissions[:, BLANK], emissions.max(1) * np.exp(-FOREIGN_COST))
 
 
-def forward_backward(emissions: np.ndarray, letters: np.ndarray, word_starts: np.ndarray, prior: np.ndarray) -> Posterior:
+def forward_backward(
+    emissions: np.ndarray, letters: np.ndarray, word_starts: np.ndarray, prior: np.ndarray
+) -> Posterior:
     """`emissions` has each frame's probability of each unit, and `prior` each letter's weight for each sound."""
     frames, count, words = len(emissions), len(letters), len(word_starts)
     emissions = emissions.astype(np.float64)

@@ -1,7 +1,7 @@
 """CATT-Whisper, with the acoustic head of the vowel lattice beside its prefix fusion."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import torch
 from torch import nn
@@ -13,6 +13,7 @@ from warraq.diacritization.processor import CattWhisperProcessor
 from warraq.diacritization.script import MARKS, PLACEHOLDER
 from warraq.diacritization.speech import AcousticHead, SpeechPrefix, load_whisper_encoder
 from warraq.diacritization.text_encoders import CattEncoder, WordLstmEncoder
+from warraq.errors import InputError
 from warraq.hub.pretrained import WarraqModel
 
 
@@ -52,7 +53,10 @@ class CattWhisperForDiacritization(WarraqModel):
             model.speech_prefix.blocks.load_state_dict(nn.ModuleList(list(blocks)).state_dict())
             model.speech_prefix.norm.load_state_dict(whisper.layer_norm.state_dict())
         if start is not None:
-            model.load_state_dict(start.state_dict(), strict=False)
+            try:
+                model.load_state_dict(start.state_dict(), strict=False)
+            except RuntimeError as error:
+                raise InputError("these settings change the shape of weights that the starting model has") from error
         return model
 
     def forward(
@@ -94,12 +98,7 @@ class CattWhisperForDiacritization(WarraqModel):
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
-        # Torch's own scales suit these small layers; the 0.02 of large transformers starts them far too quiet.
-        if isinstance(module, nn.Linear | nn.Conv1d | nn.LSTM):
-            fan_in: Any = module.hidden_size if isinstance(module, nn.LSTM) else module.weight[0].numel()
-            for parameter in module.parameters(recurse=False):
-                initialization.uniform_(parameter, -(fan_in**-0.5), fan_in**-0.5)
-        elif module is self.text_encoder.tokens:
+        if module is self.text_encoder.tokens:
             initialization.normal_(self.text_encoder.tokens.weight)
         else:
             super()._init_weights(module)

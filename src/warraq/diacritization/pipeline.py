@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
+from transformers import AutoModel
 
 from warraq.corpora.text import read_lines
 from warraq.diacritization import choice, script
@@ -17,7 +18,7 @@ from warraq.diacritization.model import CattWhisperForDiacritization
 from warraq.diacritization.reading import Reading, read
 from warraq.diacritization.sounds import before_written_pause
 from warraq.errors import InputError
-from warraq.runtime.pipeline import WarraqPipeline
+from warraq.runtime.pipeline import BUNDLED, WarraqPipeline
 
 _CHARACTERS_AT_ONCE = 200_000
 
@@ -37,6 +38,8 @@ class DiacritizationPipeline(WarraqPipeline):
     """
 
     task_name = "diacritization"
+    default_model = str(BUNDLED / "diacritizer")
+    loader = AutoModel
     option_names = ("endings", "lexicon", "return_words", "passes", "all_passes", "lattice")
     inputs_at_once = 512
 
@@ -45,6 +48,10 @@ class DiacritizationPipeline(WarraqPipeline):
             raise InputError(f"a {type(model).__name__} is not a diacritizer")
         super().__init__(model, **kwargs)
         self.diacritizer = Diacritizer(self.model, self.precision)
+
+    @property
+    def listens(self) -> bool:
+        return any(member.config.listens for member in self.diacritizer.members)
 
     def _sanitize_parameters(self, **options: Any) -> Any:
         if options.get("endings", "all") not in get_args(Endings):

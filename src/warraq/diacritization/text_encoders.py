@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from warraq.diacritization.config import CattEncoderConfig, WordLstmConfig
 from warraq.diacritization.script import FIRST_LETTER, MARKS, PAD, VOCABULARY_SIZE
+from warraq.runtime.recurrent import BiLstm, pick
 
 
 class CattLayer(nn.Module):
@@ -55,25 +56,6 @@ class CattEncoder(nn.Module):
         wavelengths = 10000 ** (torch.arange(0, size, 2, device=states.device) / size)
         angles = torch.arange(states.shape[1], device=states.device)[:, None] / wavelengths
         return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1).to(states.dtype)
-
-
-def _pick(states: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
-    """`states[row, places[row]]` for every row, as a lookup of whole vectors, which is far faster than `gather`."""
-    rows = torch.arange(states.shape[0], device=states.device)[:, None] * states.shape[1]
-    return functional.embedding(places + rows, states.flatten(0, 1))
-
-
-class BiLstm(nn.Module):
-    """A bidirectional LSTM that padding cannot affect. Packed sequences do the same, but miss the fast CPU kernels."""
-
-    def __init__(self, input_size: int, output_size: int) -> None:
-        super().__init__()
-        self.forwards, self.backwards = (nn.LSTM(input_size, output_size // 2, batch_first=True) for _ in range(2))
-
-    def forward(self, states: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        places = torch.arange(states.shape[1], device=states.device)
-        mirrored = torch.where(places < lengths, lengths - 1 - places, places)
-        return self.forwards(states)[0], _pick(self.backwards(_pick(states, mirrored))[0], mirrored)
 
 
 # Each word feature is the hash of a slice of its letters: the word less its clitics, or the clitics alone.
@@ -139,14 +121,14 @@ class WordLstmEncoder(nn.Module):
         features = self.features(word_features(ids, starts, lengths, self.features.num_embeddings))
         features = self.dropout(self.feature_norm(self.feature_mix(features.flatten(2))))
         tokens = self.letter_mix(self.tokens(ids) + self.hints(hints))
-        inputs = torch.cat([tokens, _pick(features, word_of_token)], dim=-1)
+        inputs = torch.cat([tokens, pick(features, word_of_token)], dim=-1)
         token_counts = present.sum(1, keepdim=True)
         forwards, backwards = self.letter_lstm(inputs, token_counts)
 
-        spelled = torch.cat([features, _pick(forwards, ends.clamp(max=last)), _pick(backwards, starts)], dim=-1)
+        spelled = torch.cat([features, pick(forwards, ends.clamp(max=last)), pick(backwards, starts)], dim=-1)
         words = self._read_words(self.word_input(spelled), word_counts, prefix)
         states = self.letter_norm(torch.cat([forwards, backwards], dim=-1))
-        states = self.dropout(self.context_norm(states + _pick(self.word_output(words), word_of_token)))
+        states = self.dropout(self.context_norm(states + pick(self.word_output(words), word_of_token)))
         states = self.mixed_norm(states + _LSTM_GAIN * torch.cat(self.context_lstm(states, token_counts), dim=-1))
         gate, value = self.expand(states).chunk(2, dim=-1)
         return self.output_norm(states + self.contract(functional.silu(gate) * value))

@@ -17,10 +17,15 @@ class TimedWord:
     text: str
     start: float
     end: float
+    confidence: float | None = None
 
     @classmethod
     def from_chunk(cls, chunk: dict[str, Any]) -> Self:
-        return cls(chunk["text"], *chunk["timestamp"])
+        return cls(chunk["text"], chunk["timestamp"][0], chunk["timestamp"][1], chunk.get("confidence"))
+
+    def as_chunk(self) -> dict[str, Any]:
+        chunk: dict[str, Any] = {"text": self.text, "timestamp": (round(self.start, 3), round(self.end, 3))}
+        return chunk if self.confidence is None else chunk | {"confidence": round(self.confidence, 3)}
 
 
 def joined(words: Sequence[TimedWord]) -> str:

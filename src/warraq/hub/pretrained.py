@@ -1,10 +1,15 @@
 """What every Warraq config and model shares: a format version, and a folder that loads anywhere."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
-from transformers import PreTrainedConfig, PreTrainedModel
+import torch
+from torch import nn
+from transformers import PreTrainedConfig, PreTrainedModel, initialization
+from transformers.utils import logging
 
 from warraq.errors import InputError
 from warraq.runtime.files import staged_folder
@@ -72,6 +77,16 @@ class WarraqModel(InstalledClass, PreTrainedModel):
     def _save_weights(self, folder: Path, **kwargs: Any) -> None:
         super().save_pretrained(folder, **kwargs)
 
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        # Torch's own scales suit these small layers; the 0.02 of large transformers starts them far too quiet.
+        if isinstance(module, nn.Linear | nn.Conv1d | nn.LSTM):
+            fan_in: Any = module.hidden_size if isinstance(module, nn.LSTM) else module.weight[0].numel()
+            for parameter in module.parameters(recurse=False):
+                initialization.uniform_(parameter, -(fan_in**-0.5), fan_in**-0.5)
+        else:
+            super()._init_weights(module)
+
     def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:  # type: ignore[override]
         from warraq.hub.push import push_saved
 
@@ -83,6 +98,17 @@ def model_folder(name: str | os.PathLike[str], **hub: Any) -> Path:
     from huggingface_hub import snapshot_download
 
     return Path(name) if Path(name).is_dir() else Path(snapshot_download(str(name), **hub))
+
+
+@contextmanager
+def without_load_report() -> Iterator[None]:
+    """The layers that are left out on purpose would be listed as unexpected."""
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
 
 
 def _write_stub(folder: Path, names: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +13,7 @@ from huggingface_hub import HfApi
 from warraq.errors import InputError
 
 # A trained folder may also hold checkpoints, a study, or the user's own files.
-_MODEL_FILES = (
+MODEL_FILES = (
     "README.md",
     "config.json",
     "generation_config.json",
@@ -53,11 +54,21 @@ def push_folder(
     repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
     if commit.get("revision") and not commit.get("create_pr"):
         api.create_branch(repo_id, branch=commit["revision"], exist_ok=True)
-    return api.upload_folder(repo_id=repo_id, folder_path=folder, allow_patterns=list(_MODEL_FILES), **commit)
+    return api.upload_folder(repo_id=repo_id, folder_path=folder, allow_patterns=list(MODEL_FILES), **commit)
 
 
 def is_local(name: str) -> bool:
     return Path(name).is_absolute() or Path(name).exists()
+
+
+def existing(name: str | os.PathLike[str]) -> str:
+    """The name, if it is a model's folder or could be a Hub id."""
+    path = Path(name)
+    if path.exists() and not (path / "config.json").is_file():
+        raise InputError(f"{name} is not a saved model: it has no config.json")
+    if not path.exists() and not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", str(name), re.ASCII):
+        raise InputError(f"{name}: no such model folder")
+    return str(name)
 
 
 def portable_name(name: str | os.PathLike[str]) -> str:

@@ -25,10 +25,14 @@ def calibrate(
     if isinstance(punctuate.model, PunctuationTagger):
         lookaheads = lookaheads or range(config.max_lookahead + 1)
         return {k: _calibrate_tagger(punctuate, texts, k, max_words or _TAGGER_WORDS) for k in lookaheads}
-    return {k: _calibrate_scorer(punctuate, texts, k, max_words or _SCORER_WORDS) for k in lookaheads or [config.lookahead]}
+    return {
+        k: _calibrate_scorer(punctuate, texts, k, max_words or _SCORER_WORDS) for k in lookaheads or [config.lookahead]
+    }
 
 
-def _recorded(punctuate: Any, texts: Sequence[str], lookahead: int, words: int) -> tuple[PunctuationEvaluation, Any, Any]:
+def _recorded(
+    punctuate: Any, texts: Sequence[str], lookahead: int, words: int
+) -> tuple[PunctuationEvaluation, Any, Any]:
     """An evaluation, with the scores behind each decision and each reference label."""
     scores: dict[int, tuple[Any, np.ndarray]] = {}
     punctuate.decider.on_decision = lambda word, values: scores.update({id(word): (word, values)})
@@ -71,6 +75,8 @@ def _calibrate_tagger(punctuate: Any, texts: Sequence[str], lookahead: int, word
         scores = np.array([_f1((logits + trial).argmax(1), expected) for trial in trials])
         biases = trials[(scores - 0.004 * _BIASES**2).argmax()]
     punctuate.model.config.calibration[str(lookahead)] = biases.round(2).tolist()
-    for word, label in zip((word for word in evaluation.predicted if word.core), (logits + biases).argmax(1), strict=False):
+    for word, label in zip(
+        (word for word in evaluation.predicted if word.core), (logits + biases).argmax(1), strict=False
+    ):
         word.mark = int(label)
     return evaluation.scores

@@ -1,5 +1,6 @@
 """Configurations of the two punctuators."""
 
+from collections.abc import Sequence
 from dataclasses import field
 from typing import Any
 
@@ -8,6 +9,7 @@ from warraq.hub.pretrained import WarraqConfig
 from warraq.punctuation.marks import MarkSet
 
 _ENGLISH_I = ("I", "I'm", "I've", "I'll", "I'd")
+_COMMON_ENGLISH = "the and to of that it you we is for this have with are not be they what but was which were by or as"
 
 
 class PunctuatorConfig(WarraqConfig):
@@ -19,6 +21,7 @@ class PunctuatorConfig(WarraqConfig):
         has_adapter: Whether a LoRA adapter is saved in `adapter/`.
         marks: The marks to write. At least one must end a sentence.
         languages: Language codes, by which the transcription pipeline knows when to use the model.
+        common_words: The language's commonest words, by which it knows when no language is named.
         scripts: The Unicode scripts that it was trained on. Words in others are left alone.
         spellings: Words that are always cased one way, such as "iPhone".
         lookahead: The default lookahead.
@@ -32,6 +35,7 @@ class PunctuatorConfig(WarraqConfig):
     has_adapter: bool = False
     marks: list[str] = field(default_factory=lambda: [",", ".", "?"])
     languages: list[str] = field(default_factory=lambda: ["en"])
+    common_words: list[str] = field(default_factory=lambda: _COMMON_ENGLISH.split())
     scripts: list[str] = field(default_factory=lambda: ["Latin"])
     spellings: dict[str, str] = field(default_factory=lambda: {word.lower(): word for word in _ENGLISH_I})
     lookahead: int = 2
@@ -44,6 +48,13 @@ class PunctuatorConfig(WarraqConfig):
             raise InputError(f"the marks must differ, and one must end a sentence: {' '.join(self.marks)}")
         if not 0 <= 2 * self.carried_tokens <= self.context_tokens:
             raise InputError("carried_tokens may be at most half of context_tokens")
+
+    def knows(self, language: str | None, words: Sequence[str]) -> bool:
+        """Whether the model is for `language` or, if there is no name to go by, for the language of `words`."""
+        if language and self.languages:
+            return language.partition("-")[0].lower() in self.languages
+        common = [word for word in map(str.lower, words) if word in self.common_words]
+        return len(common) >= 0.12 * len(words) and len(set(common)) >= min(5, 1 + len(words) // 15)
 
 
 class LookaheadScorerConfig(PunctuatorConfig):

@@ -67,7 +67,9 @@ def evaluate_punctuator(
         punctuate.decider.advance(streams)
     if unknown := [word for word in predicted if not word.core]:
         if len(unknown) > len(predicted) / 2:
-            raise InputError(f"the model knows {', '.join(punctuate.model.config.scripts)} script, and this text is not")
+            raise InputError(
+                f"the model knows {', '.join(punctuate.model.config.scripts)} script, and this text is not"
+            )
     return PunctuationEvaluation(predicted, expected, marks)
 
 

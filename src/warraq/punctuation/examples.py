@@ -42,15 +42,25 @@ class PunctuationExamples(Examples):
     def scripts(self) -> list[str]:
         return main_scripts(self.forms)
 
-    def mixed_case_spellings(self, most: int = 300) -> dict[str, str]:
-        """Words that are nearly always written in a way that no plain casing gives."""
+    def common_words(self) -> list[str]:
+        """Words of one letter are left out: too many languages share them."""
+        return [word for word, _ in self._caseless_counts().most_common(60) if len(word) > 1]
+
+    def _caseless_counts(self) -> Counter[str]:
         totals: Counter[str] = Counter()
         for form, count in self.forms.items():
             totals[form.lower()] += count
+        return totals
+
+    def mixed_case_spellings(self, most: int = 300) -> dict[str, str]:
+        """Words that are nearly always written in a way that no plain casing gives."""
+        totals = self._caseless_counts()
         odd = (
             form
             for form, count in self.forms.most_common()
-            if count >= max(3, 0.7 * totals[form.lower()]) and form.isalpha() and all(form != set_case(form, case) for case in Case)
+            if count >= max(3, 0.7 * totals[form.lower()])
+            and form.isalpha()
+            and all(form != set_case(form, case) for case in Case)
         )
         return {form.lower(): form for form, _ in zip(odd, range(most), strict=False)}
 
@@ -64,7 +74,9 @@ class PunctuationExamples(Examples):
             while start < len(words) and len(ids) < self.config.context_tokens - 4:
                 word = words[start]
                 starts_sentence = start == 0 or words[start - 1].mark in self.marks.endings
-                ids += self.tokens.of_word(as_scored(word.core, starts_sentence, self.config) if for_scorer else word.core)
+                ids += self.tokens.of_word(
+                    as_scored(word.core, starts_sentence, self.config) if for_scorer else word.core
+                )
                 ends.append(len(ids) - 1)
                 marks.append(word.mark)
                 # A sentence's first capital says nothing about the word.

@@ -2,8 +2,6 @@
 
 import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -12,10 +10,9 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 from torch.nn import functional
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoTokenizer
-from transformers.utils import logging
 
 from warraq.errors import InputError
-from warraq.hub.pretrained import WarraqModel, model_folder
+from warraq.hub.pretrained import WarraqModel, model_folder, without_load_report
 from warraq.hub.push import portable_name
 from warraq.punctuation.config import LookaheadScorerConfig, PunctuationTaggerConfig, PunctuatorConfig
 from warraq.punctuation.decoder import run_backbone
@@ -23,17 +20,6 @@ from warraq.punctuation.marks import Case
 
 _ADAPTER = "adapter"
 _HEAD_FILE = "model.safetensors"
-
-
-@contextmanager
-def _without_load_report() -> Iterator[None]:
-    """The layers that are left out on purpose would be listed as unexpected."""
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
 
 
 class Punctuator(WarraqModel):
@@ -55,7 +41,7 @@ class Punctuator(WarraqModel):
             if getattr(base, "layer_types", None):
                 base.layer_types = base.layer_types[: base.num_hidden_layers]
         base.is_decoder = True
-        with _without_load_report():
+        with without_load_report():
             backbone = cls.auto_backbone.from_pretrained(
                 name, config=base, dtype=torch.float32, attn_implementation="eager", use_safetensors=True, **hub
             )
@@ -76,10 +62,13 @@ class Punctuator(WarraqModel):
                 raise InputError(f"{name} is neither a Warraq punctuator nor a causal language model")
             revision = None if revision is None else str(revision)
             config = LookaheadScorerConfig(language_model=str(name), language_model_revision=revision)
-            return LookaheadScorer.create(config, **access)
+            scorer = LookaheadScorer.create(config, **access)
+            scorer.name_or_path = str(name)
+            return scorer
         config.update({key: value for key, value in kwargs.items() if key in PunctuatorConfig.__annotations__})
         kind = LookaheadScorer if isinstance(config, LookaheadScorerConfig) else PunctuationTagger
         model = kind.create(config, **access)
+        model.name_or_path = str(name)
         model.load_trained_parts(model_folder(name, revision=revision, **access))
         return model.eval()
 

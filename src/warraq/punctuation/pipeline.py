@@ -8,12 +8,12 @@ from typing import Any
 from warraq.errors import InputError
 from warraq.formats.subtitles import is_subtitles, spoken_spans
 from warraq.punctuation.lookahead import LookaheadScoring
-from warraq.punctuation.model import LookaheadScorer, PunctuationTagger
+from warraq.punctuation.model import LookaheadScorer, PunctuationTagger, Punctuator
 from warraq.punctuation.stream import Stream, text_of
 from warraq.punctuation.tagging import Tagging
 from warraq.punctuation.words import Word, tokens
 from warraq.runtime.batching import groups
-from warraq.runtime.pipeline import WarraqPipeline
+from warraq.runtime.pipeline import BUNDLED, WarraqPipeline
 from warraq.runtime.progress import track
 
 logger = logging.getLogger(__name__)
@@ -33,6 +33,8 @@ class PunctuationPipeline(WarraqPipeline):
     """
 
     task_name = "punctuation-restoration"
+    default_model = str(BUNDLED / "punctuator")
+    loader = Punctuator
     option_names = ("lookahead", "keep_case")
     inputs_at_once = 32
 
@@ -40,7 +42,9 @@ class PunctuationPipeline(WarraqPipeline):
         if not isinstance(model, LookaheadScorer | PunctuationTagger):
             raise InputError(f"a {type(model).__name__} is not a punctuator")
         super().__init__(model, **kwargs)
-        self.decider: Any = (Tagging if isinstance(model, PunctuationTagger) else LookaheadScoring)(model, self.precision)
+        self.decider: Any = (Tagging if isinstance(model, PunctuationTagger) else LookaheadScoring)(
+            model, self.precision
+        )
 
     def new_stream(self, lookahead: int | None = None, keep_case: bool = False) -> Stream:
         config = self.model.config
@@ -59,7 +63,9 @@ class PunctuationPipeline(WarraqPipeline):
 
     def session(self, **options: Any) -> "PunctuationSession":
         """A live stream that the caller feeds, flushes and closes."""
-        return PunctuationSession(self, self.new_stream(**self._forward_params | self._sanitize_parameters(**options)[1]))
+        return PunctuationSession(
+            self, self.new_stream(**self._forward_params | self._sanitize_parameters(**options)[1])
+        )
 
     def stream(self, words: Iterable[Any], **options: Any) -> Iterator[Any]:
         """Yields each word once it is final. See `PunctuationSession.feed` for what the items may be."""

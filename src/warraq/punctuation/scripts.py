@@ -11,7 +11,9 @@ _SCRIPTS = (
     "Sinhala Thai Lao Tibetan Myanmar Khmer Georgian Armenian Ethiopic Hangul Han Hiragana Katakana Mongolian Syriac "
     "Thaana Nko Tifinagh Adlam Vai Cherokee Canadian_Aboriginal Ol_Chiki Meetei_Mayek"
 )
-_LETTER = regex.compile("|".join(rf"(?P<{name}>(?=\p{{L}})\p{{{name}}})" for name in _SCRIPTS.split()) + r"|(?P<Other>\p{L})")
+_LETTER = regex.compile(
+    "|".join(rf"(?P<{name}>(?=\p{{L}})\p{{{name}}})" for name in _SCRIPTS.split()) + r"|(?P<Other>\p{L})"
+)
 
 
 def script_of(word: str) -> str | None:

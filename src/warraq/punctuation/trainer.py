@@ -1,7 +1,9 @@
 """Trains a punctuator's LoRA adapter on punctuated text, and calibrates it."""
 
 import copy
+from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -20,8 +22,10 @@ class PunctuationTrainer(WarraqTrainer):
     """Rows have a punctuated `text`. Training ends with calibration on `eval_dataset`, if there is one."""
 
     arguments_class = PunctuationTrainingArguments
+    _learned_from_text: Mapping[str, Any] = MappingProxyType({})
 
     def prepare_model(self, model: Any) -> Any:
+        model.config.update(self._learned_from_text)  # `model_init` makes a new config for each run
         if not model.config.has_adapter:
             model.add_adapter(copy.deepcopy(self.peft_config) or self._default_adapter(model.backbone))
         return model
@@ -41,10 +45,11 @@ class PunctuationTrainer(WarraqTrainer):
     def prepare_examples(self, rows: Any) -> Examples:
         config = self.model.config
         examples = PunctuationExamples(column(rows, "text"), config, self.model.tokenizer, self.args.hint_share)
-        self._learned_from_text: dict[str, Any] = {"scripts": examples.scripts()}
+        learned: dict[str, Any] = {"scripts": examples.scripts(), "common_words": examples.common_words()}
         if isinstance(self.model, PunctuationTagger):
-            self._learned_from_text["spellings"] = config.spellings | examples.mixed_case_spellings()
-        config.update(self._learned_from_text)
+            learned["spellings"] = config.spellings | examples.mixed_case_spellings()
+        self._learned_from_text = learned
+        config.update(learned)
         return examples
 
     def collate(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
@@ -81,19 +86,17 @@ class PunctuationTrainer(WarraqTrainer):
     def score(self, rows: Any) -> dict[str, float]:
         from warraq.punctuation.evaluation import evaluate_punctuator
 
-        return evaluate_punctuator(self._pipeline(), column(rows, "text")).scores
+        return evaluate_punctuator(
+            self._pipeline(), column(rows, "text"), max_words=self.args.calibration_words or None
+        ).scores
 
-    def train(self, *args: Any, **kwargs: Any) -> Any:
-        output = super().train(*args, **kwargs)
-        self.model.config.update(self._learned_from_text)  # `model_init` makes a new config for each run
+    def finish_training(self) -> None:
         if self.eval_dataset is not None and self.args.calibration_words != 0:
             from warraq.punctuation.calibration import calibrate
 
-            self.model.eval()
             texts = list(column(self.eval_dataset, "text"))
             found = calibrate(self._pipeline("fast"), texts, max_words=self.args.calibration_words)
             self.last_scores = found[self.model.config.lookahead]
-        return output
 
     def _pipeline(self, precision: Any = "full") -> Any:
         from warraq.punctuation.pipeline import PunctuationPipeline

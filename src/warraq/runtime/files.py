@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,11 +31,17 @@ def staged_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def staged_folder(folder: Path) -> Iterator[Path]:
-    """A folder to fill, whose entries move into `folder` if the block ends well."""
+def staged_folder(folder: Path, stale: Iterable[str] = ()) -> Iterator[Path]:
+    """A folder to fill, whose entries move into `folder` if the block ends well.
+
+    Files there that match a `stale` pattern and are not replaced belong to an earlier model, and are removed.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as staging:
         yield Path(staging)
+        for path in [path for pattern in stale for path in folder.glob(pattern)]:
+            if not (Path(staging) / path.relative_to(folder)).exists():
+                path.unlink(missing_ok=True)
         # The config goes last: a folder without it is not yet a model.
         for entry in sorted(Path(staging).iterdir(), key=lambda entry: entry.name == "config.json"):
             if (folder / entry.name).is_dir():

@@ -2,21 +2,27 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
 import torch
 from transformers import Pipeline
 
 from warraq.errors import InputError
-from warraq.hub.push import push_saved
+from warraq.hub.push import existing, push_saved
 from warraq.runtime.batching import groups
 from warraq.runtime.engine import Precision
+
+BUNDLED = Path(__file__).parents[1] / "bundled"
 
 
 class WarraqPipeline(Pipeline):
     """`precision="full"` turns off int8 on a CPU and half precision on a GPU."""
 
     task_name: ClassVar[str]
+    default_model: ClassVar[str]
+    loader: ClassVar[Any]
+    """A class whose `from_pretrained` loads any model for the task."""
     option_names: ClassVar[tuple[str, ...]]
     inputs_at_once: ClassVar[int]
     _load_processor = _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
@@ -29,6 +35,11 @@ class WarraqPipeline(Pipeline):
         self.precision = precision
         # Weights are stored in half precision, which is slow and coarse to compute in on a CPU.
         super().__init__(model.float().eval(), **kwargs)
+
+    @classmethod
+    def load(cls, name: str | os.PathLike[str] | None = None, **options: Any) -> Self:
+        """Like `transformers.pipeline`, which would bury the cause of a failure in tracebacks."""
+        return cls(cls.loader.from_pretrained(existing(name or cls.default_model), trust_remote_code=False), **options)
 
     def run(self, inputs: list[Any], **options: Any) -> list[dict[str, Any]]:
         raise NotImplementedError

@@ -15,9 +15,11 @@ class WarraqTrainingArguments(TrainingArguments):
 
     Args:
         max_minutes: Stop after this long. The learning rate schedule is squeezed to end with it.
+        save_minutes: In a single process, also save a checkpoint this often.
     """
 
     max_minutes: float | None = None
+    save_minutes: float | None = 5
     bf16: bool | None = None  # type: ignore[assignment]
     remove_unused_columns: bool = False
     train_sampling_strategy: str = "group_by_length"

@@ -1,4 +1,4 @@
-"""A time limit for training, and logs that keep off standard output."""
+"""A time limit for training, timed checkpoints, and logs that keep off standard output."""
 
 import logging
 import time
@@ -29,6 +29,19 @@ class TimeLimit(TrainerCallback):
             control.should_training_stop = True
             control.should_evaluate = args.eval_strategy != "no"
             control.should_save = args.save_strategy != "no"
+
+
+class TimedCheckpoints(TrainerCallback):
+    """So that an interruption costs minutes, however slow the steps are."""
+
+    def on_train_begin(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
+        self.saved = time.monotonic()
+
+    on_save = on_train_begin
+
+    def on_step_end(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
+        if args.save_minutes and args.world_size == 1 and args.save_strategy != "no":
+            control.should_save |= time.monotonic() - self.saved > 60 * args.save_minutes
 
 
 class ProgressLog(ProgressCallback):

@@ -14,10 +14,10 @@ from transformers import PrinterCallback, ProgressCallback, Trainer
 from transformers.trainer_pt_utils import LengthGroupedSampler
 from transformers.trainer_utils import PREFIX_CHECKPOINT_DIR
 
-from warraq.hub.push import push_saved
+from warraq.hub.push import MODEL_FILES, push_saved
 from warraq.runtime.files import staged_folder
 from warraq.training.arguments import WarraqTrainingArguments
-from warraq.training.callbacks import ProgressLog, TimeLimit
+from warraq.training.callbacks import ProgressLog, TimedCheckpoints, TimeLimit
 
 
 class Examples(torch.utils.data.Dataset[dict[str, Any]]):
@@ -67,6 +67,7 @@ class WarraqTrainer(Trainer):
         for stock in (PrinterCallback, ProgressCallback):
             self.remove_callback(stock)
         self.add_callback(ProgressLog)
+        self.add_callback(TimedCheckpoints)
         self.time_limit = TimeLimit(args.max_minutes) if args.max_minutes else None
         if self.time_limit:
             self.add_callback(self.time_limit)
@@ -93,6 +94,16 @@ class WarraqTrainer(Trainer):
     def score(self, rows: Any) -> dict[str, float]:
         """The stage's own metrics on raw rows, measured as users will run the model."""
         raise NotImplementedError
+
+    def finish_training(self) -> None:
+        """What makes the trained weights ready to use. Trials of a search skip it."""
+
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        output = super().train(*args, **kwargs)
+        if kwargs.get("trial") is None:
+            self.model.eval()
+            self.finish_training()
+        return output
 
     @property
     def bare_model(self) -> Any:
@@ -149,7 +160,7 @@ class WarraqTrainer(Trainer):
         if folder.name.startswith(f"{PREFIX_CHECKPOINT_DIR}-") and isinstance(self.model, PeftModel):
             self.model.save_pretrained(str(folder), save_embedding_layers=False)
             return
-        with staged_folder(folder) as staging:
+        with staged_folder(folder, MODEL_FILES) as staging:
             self._save_finished(staging)
         if self.args.push_to_hub and not _internal_call:
             self.push_to_hub()

@@ -1,0 +1,107 @@
+"""From a job's files and a preset to a trained diacritizer."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from peft import LoraConfig
+from transformers import AutoModel
+
+from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
+from warraq.corpora.splitting import split_off_validation
+from warraq.corpora.text import read_text_rows
+from warraq.diacritization.arguments import PRESETS, DiacritizationTrainingArguments, Preset
+from warraq.diacritization.config import CattWhisperConfig
+from warraq.diacritization.ensemble import DiacritizationEnsemble
+from warraq.diacritization.model import CattWhisperForDiacritization
+from warraq.diacritization.pipeline import DiacritizationPipeline
+from warraq.diacritization.reading import strip_marks
+from warraq.diacritization.trainer import DiacritizationTrainer
+from warraq.errors import InputError
+from warraq.hub.push import existing, portable_name
+from warraq.training.job import TrainingJob, is_main_process
+
+SEARCH_SPACE = {"r_drop_weight": (0.0, 4.0), "focal_gamma": (0.0, 2.0), "label_smoothing": (0.0, 0.1)}
+SEARCH_SPACE |= {"weight_decay": (0.001, 0.2), "speech_dropout": (0.0, 0.3)}
+
+
+def read_rows(sources: list[str], options: Any) -> Any:
+    """Speech corpora or text files, but not both."""
+    spoken = [is_speech_corpus(source) for source in sources]
+    if any(spoken) and not all(spoken):
+        raise InputError(f"{sources[spoken.index(False)]} is not a speech corpus, and text cannot be mixed with those")
+    return read_speech_corpus(sources, options) if any(spoken) else read_text_rows(map(Path, sources), options.encoding)
+
+
+def make_trainer(job: TrainingJob, preset: str | None = None, lora_rank: int | None = None) -> DiacritizationTrainer:
+    chosen = _preset(job, preset)
+    args = job.arguments(DiacritizationTrainingArguments, {"seed": chosen.seeds[0], **chosen.arguments}, best_by="wer")
+    base = job.base or (DiacritizationPipeline.default_model if chosen.needs_base else None)
+    start = None if base is None else _load_start(base)
+    config = _config(job, chosen, start)
+    rows, validation = read_rows(job.data, job.corpus), None
+    if job.validation:
+        validation = read_rows(job.validation, job.corpus)
+    elif args.eval_strategy != "no":
+        speakers = list(rows["speaker"]) if "speaker" in rows.column_names else []
+        rows, validation = map(rows.select, split_off_validation(list(map(strip_marks, rows["text"])), speakers))
+    return DiacritizationTrainer(
+        args=args,
+        model_init=lambda: CattWhisperForDiacritization.create(CattWhisperConfig(**config), start),
+        train_dataset=rows,
+        eval_dataset=validation,
+        peft_config=LoraConfig(r=lora_rank, lora_alpha=2 * lora_rank) if lora_rank else None,
+    )
+
+
+def train(job: TrainingJob, preset: str | None = None, lora_rank: int | None = None) -> dict[str, float]:
+    """A preset with several seeds gives a model for each, in subfolders, and their ensemble."""
+    make = partial(make_trainer, preset=preset, lora_rank=lora_rank)
+    seeds = [job.settings["seed"]] if "seed" in job.settings else _preset(job, preset).seeds
+    if len(seeds) == 1:
+        return job.train(make).last_scores
+    runs = [replace(job, output=job.output / f"seed-{seed}", settings=job.settings | {"seed": seed}) for seed in seeds]
+    for run in runs:
+        if (run.output / "checkpoints").exists() or not _finished_since(run, job):
+            run.train(make)
+            run.release_output()
+    if is_main_process():
+        ensemble = DiacritizationEnsemble.from_models([run.output for run in runs])
+        ensemble.config.card = ensemble.members[0].config.card | {"results": {}}
+        ensemble.save_pretrained(job.output)
+    return {}
+
+
+def _finished_since(run: TrainingJob, job: TrainingJob) -> bool:
+    model, claim = run.output / "config.json", job.output / "checkpoints" / "job.txt"
+    return model.exists() and claim.exists() and model.stat().st_mtime >= claim.stat().st_mtime
+
+
+def _preset(job: TrainingJob, name: str | None) -> Preset:
+    name = name or ("adapt" if job.base or is_speech_corpus(job.data[0]) else "compact")
+    if name not in PRESETS:
+        raise InputError(f"the presets are {', '.join(PRESETS)}, not {name!r}")
+    return PRESETS[name]
+
+
+def _load_start(name: str) -> CattWhisperForDiacritization:
+    model = AutoModel.from_pretrained(existing(name), trust_remote_code=False)
+    if not isinstance(model, CattWhisperForDiacritization):
+        raise InputError(f"{name} is a {type(model).__name__}; training starts from a single diacritizer")
+    return model
+
+
+def _config(job: TrainingJob, preset: Preset, start: CattWhisperForDiacritization | None) -> dict[str, Any]:
+    """`text_config.dropout` and the like reach into the text encoder's config."""
+    config = (start.config if start else CattWhisperConfig(text_config=preset.text_config)).to_dict()
+    if start is not None and not preset.config.get("lattice_layers") and "speech_layers" in preset.config:
+        config["lattice_layers"] = 0  # its head was trained on other layers of Whisper
+    fields = [*config, *(f"text_config.{name}" for name in config["text_config"])]
+    changes = job.config_changes(DiacritizationTrainingArguments, fields)
+    if "speech_model" in changes:
+        changes = {"speech_revision": None} | changes | {"speech_model": portable_name(changes["speech_model"])}
+    for name, value in (preset.config | changes).items():
+        (config["text_config"] if "." in name else config)[name.removeprefix("text_config.")] = value
+    card = job.card(job.base, "ar", config["card"])
+    return config | {"card": card, "_name_or_path": "", "dtype": None}

@@ -1,0 +1,1 @@
+"""The metrics as modules for `evaluate.load`. See `warraq.metric_path`."""

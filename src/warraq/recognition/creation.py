@@ -1,0 +1,54 @@
+"""Sets up a recogniser for a new alphabet, in one of the three ways to train."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, get_args
+
+import torch
+from transformers import AutoFeatureExtractor, AutoModelForCTC, Wav2Vec2BertProcessor
+
+from warraq.errors import InputError
+from warraq.hub.pretrained import without_load_report
+from warraq.hub.push import portable_name
+from warraq.recognition.config import BASE_MODEL, FrozenEncoderConfig
+from warraq.recognition.model import FrozenEncoderForCTC, base_config
+from warraq.recognition.text import build_tokenizer
+
+Method = Literal["full", "lora", "head"]
+
+_FULL_TRAINING_BYTES = 15e9
+_NO_NOISE = ("attention_dropout", "hidden_dropout", "feat_proj_dropout", "mask_time_prob", "layerdrop")
+
+
+def method_for_hardware() -> Method:
+    if not torch.cuda.is_available():
+        return "head"
+    return "full" if torch.cuda.get_device_properties(0).total_memory >= _FULL_TRAINING_BYTES else "lora"
+
+
+def create_recognizer(
+    letters: Iterable[str], method: Method | None = None, stride: int = 2, base: str = BASE_MODEL, **changes: Any
+) -> tuple[Any, Any]:
+    """A model to train and its processor. `letters` and `stride` come from `check_corpus`; `changes` go to the config.
+
+    For "lora", also give the trainer a `peft_config`.
+    """
+    method = method or method_for_hardware()
+    if method not in get_args(Method):
+        raise InputError(f"the method is one of {', '.join(get_args(Method))}, not {method!r}")
+    tokenizer = build_tokenizer(letters)
+    extractor = AutoFeatureExtractor.from_pretrained(base, trust_remote_code=False)
+    alphabet = {"vocab_size": len(tokenizer), "pad_token_id": tokenizer.pad_token_id}
+    config = base_config(base)
+    if method == "head":
+        layers = sorted({max(1, config.num_hidden_layers * thirds // 3) for thirds in (1, 2)})
+        settings = {"encoder_model": portable_name(base), "encoder_size": config.hidden_size, "encoder_layers": layers}
+        model = FrozenEncoderForCTC(FrozenEncoderConfig(**settings | alphabet | {"stride": stride} | changes))
+    else:
+        loss = {"ctc_loss_reduction": "mean", "ctc_zero_infinity": True, "bos_token_id": None, "eos_token_id": None}
+        adapter = {"add_adapter": stride > 1, "num_adapter_layers": 1, "adapter_stride": 2}
+        config.update(dict.fromkeys(_NO_NOISE, 0.0) | alphabet | loss | adapter | changes)
+        with without_load_report():
+            model = AutoModelForCTC.from_pretrained(
+                base, config=config, dtype=torch.float32, use_safetensors=True, ignore_mismatched_sizes=True
+            )
+    return model, Wav2Vec2BertProcessor(feature_extractor=extractor, tokenizer=tokenizer)

@@ -1,0 +1,99 @@
+"""A small CTC head on a frozen, cut-down Wav2Vec2-BERT."""
+
+from functools import cached_property
+from typing import Any
+
+import torch
+from torch import nn
+from torch.nn import functional
+from transformers import AutoConfig, AutoModel
+from transformers.modeling_outputs import CausalLMOutput
+
+from warraq.errors import InputError
+from warraq.hub.pretrained import WarraqModel, without_load_report
+from warraq.recognition.config import FrozenEncoderConfig
+from warraq.runtime.recurrent import BiLstm
+
+_MASKED_SPAN = 5
+
+
+def base_config(name: str, revision: str | None = None, **changes: Any) -> Any:
+    config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False, **changes)
+    if config.model_type != "wav2vec2-bert":
+        raise InputError(f"{name} is a {config.model_type} model; recognisers are trained from Wav2Vec2-BERT")
+    return config
+
+
+class CutEncoder(nn.Module):
+    """The outputs of the chosen layers, side by side."""
+
+    def __init__(self, config: FrozenEncoderConfig) -> None:
+        super().__init__()
+        name, revision, self.taps = config.encoder_model, config.encoder_revision, tuple(config.encoder_layers)
+        base = base_config(name, revision, add_adapter=False, use_intermediate_ffn_before_adapter=False)
+        if base.num_hidden_layers < self.taps[-1]:
+            raise InputError(f"{name} has {base.num_hidden_layers} layers, so layer {self.taps[-1]} cannot be read")
+        base.num_hidden_layers = self.taps[-1]
+        with without_load_report():
+            self.model = AutoModel.from_pretrained(
+                name, config=base, revision=revision, dtype=torch.float32, use_safetensors=True
+            )
+        self.requires_grad_(False).eval()
+
+    def extra_repr(self) -> str:
+        return f"taps={self.taps}"
+
+    def forward(self, input_features: torch.Tensor, attention_mask: torch.Tensor | None = None) -> torch.Tensor:
+        states = self.model(input_features, attention_mask, output_hidden_states=True).hidden_states
+        return torch.cat([states[tap] for tap in self.taps], dim=-1)
+
+
+class FrozenEncoderForCTC(WarraqModel):
+    """Only the head is saved. It runs wherever a stock CTC model does."""
+
+    config_class = FrozenEncoderConfig
+    task = "transcription"
+    auto_classes = ("AutoModel", "AutoModelForCTC")
+    main_input_name = "input_features"
+
+    def __init__(self, config: FrozenEncoderConfig) -> None:
+        super().__init__(config)
+        size = config.head_size
+        self.projection = nn.Linear(config.encoder_size * len(config.encoder_layers), size)
+        self.subsample = nn.Conv1d(size, size, 3, stride=config.stride, padding=1)
+        self.lstms = nn.ModuleList(BiLstm(size, size) for _ in range(config.head_layers))
+        self.norms = nn.ModuleList(nn.LayerNorm(size) for _ in range(config.head_layers + 1))
+        self.lm_head = nn.Linear(size, config.vocab_size)
+        self.dropout = nn.Dropout(config.dropout)
+        self.post_init()
+
+    @cached_property
+    def encoder(self) -> CutEncoder:
+        # A cached property is no submodule, so the encoder stays out of checkpoints, optimisers and `train()`.
+        return CutEncoder(self.config)
+
+    def forward(
+        self,
+        input_features: torch.Tensor | None = None,
+        attention_mask: torch.Tensor | None = None,
+        encoder_states: torch.Tensor | None = None,
+    ) -> CausalLMOutput:
+        """Takes the feature extractor's output, or `encoder_states` that were computed before."""
+        if encoder_states is None:
+            encoder_states = self.encoder.to(self.device, self.dtype)(input_features, attention_mask)
+        states = encoder_states.to(self.dtype).unflatten(-1, (-1, self.config.encoder_size))
+        states = functional.layer_norm(states, (self.config.encoder_size,)).flatten(2)
+        mask = torch.ones_like(states[..., 0]) if attention_mask is None else attention_mask.to(states.dtype)
+        lengths = self._get_feat_extract_output_lengths(mask.sum(1, keepdim=True).long())
+        if self.training:
+            states = states * self.dropout(torch.ones_like(states[:, :1]))
+            starts = (torch.rand_like(mask) < self.config.masked_share / _MASKED_SPAN).to(mask.dtype)
+            mask = mask * (1 - functional.max_pool1d(starts, _MASKED_SPAN, 1, _MASKED_SPAN // 2))
+        states = functional.gelu(self.projection(states)) * mask[..., None]
+        states = self.norms[0](self.subsample(states.transpose(1, 2)).transpose(1, 2))
+        for lstm, norm in zip(self.lstms, self.norms[1:], strict=True):
+            states = norm(states + torch.cat(lstm(self.dropout(states), lengths), dim=-1))
+        return CausalLMOutput(logits=self.lm_head(self.dropout(states)))
+
+    def _get_feat_extract_output_lengths(self, frames: Any) -> Any:
+        return (frames + self.config.stride - 1) // self.config.stride

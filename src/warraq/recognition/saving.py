@@ -1,0 +1,18 @@
+"""Writes a recogniser's folder."""
+
+from pathlib import Path
+from typing import Any
+
+from warraq.hub.cards import write_card
+from warraq.hub.pretrained import FORMAT_VERSION
+from warraq.recognition.ngram import CharacterNgram
+
+
+def save_recognizer(folder: Path, model: Any, processor: Any, ngram: CharacterNgram | None) -> None:
+    """A stock model stays a stock model: Warraq adds only files and config keys that others pass over."""
+    model.config.format_version = FORMAT_VERSION
+    model.save_pretrained(folder)
+    processor.save_pretrained(folder)
+    if ngram is not None:
+        ngram.save(folder)
+    write_card(folder, "transcription", getattr(model.config, "card", None))

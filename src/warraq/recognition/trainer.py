@@ -1,0 +1,153 @@
+"""Trains a CTC recogniser, and then builds its n-gram model."""
+
+import logging
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from warraq.errors import InputError
+from warraq.formats.words import joined
+from warraq.recognition.arguments import RecognitionTrainingArguments
+from warraq.recognition.check import check_corpus
+from warraq.recognition.decoding import Alphabet, decode
+from warraq.recognition.examples import RecognitionExamples
+from warraq.recognition.metric import recognition_errors
+from warraq.recognition.model import FrozenEncoderForCTC
+from warraq.recognition.ngram import CharacterNgram
+from warraq.recognition.saving import save_recognizer
+from warraq.recognition.text import DELIMITER, encode, normalize
+from warraq.runtime.batching import length_mask, pad
+from warraq.runtime.engine import Engine
+from warraq.training.trainer import WarraqTrainer
+
+logger = logging.getLogger(__name__)
+
+_IGNORED = -100
+_TUNING_CLIPS = 200
+# A stronger model needs a larger bonus for each token, or it would drop letters.
+_NGRAM_SETTINGS = [(weight, round(weight * ratio, 2)) for weight in (0.2, 0.4, 0.6, 0.9) for ratio in (1.0, 2.0, 3.0)]
+
+
+class RecognitionTrainer(WarraqTrainer):
+    """Rows have `audio` and `text`, and `processing_class` is the processor from `create_recognizer`.
+
+    `extra_text` adds sentences to the n-gram model, whose weights are set on `eval_dataset`.
+    """
+
+    arguments_class = RecognitionTrainingArguments
+    processing_class: Any
+
+    def __init__(self, *args: Any, extra_text: Iterable[str] = (), **kwargs: Any) -> None:
+        self.extra_text = extra_text
+        self.ngram: CharacterNgram | None = None
+        self._blank_batches = 0
+        self._validation: tuple[Any, RecognitionExamples] | None = None
+        super().__init__(*args, **kwargs)
+
+    def prepare_model(self, model: Any) -> Any:
+        if self.peft_config is not None:
+            if isinstance(model, FrozenEncoderForCTC):
+                raise InputError("LoRA adapts the encoder, which this model keeps frozen; create it with method 'lora'")
+            targets = r".*encoder\.layers.*\.(linear_[qkv]|linear_out|intermediate_dense|output_dense)"
+            self.peft_config.target_modules = self.peft_config.target_modules or targets
+            new_parts = ["lm_head", *(["adapter"] if model.config.add_adapter else [])]
+            self.peft_config.modules_to_save = self.peft_config.modules_to_save or new_parts
+        return super().prepare_model(model)
+
+    @cached_property
+    def _frozen_encoder(self) -> Engine | None:
+        model = self.bare_model
+        return Engine(model.encoder.to(self.args.device)) if isinstance(model, FrozenEncoderForCTC) else None
+
+    def prepare_examples(self, rows: Any) -> RecognitionExamples:
+        if self.processing_class is None:
+            raise InputError("RecognitionTrainer needs the model's processor as processing_class")
+        stride = round(1000 / int(self.bare_model._get_feat_extract_output_lengths(torch.tensor(1000))))
+        check = check_corpus(rows, self.args.keep_arabic_marks, stride)
+        for name, reason in check.left_out:
+            logger.warning("Left out %s: %s", name, reason)
+        return RecognitionExamples(rows, check, self.processing_class, self._frozen_encoder)
+
+    def collate(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
+        name = "encoder_states" if "encoder_states" in examples[0] else "input_features"
+        batch = {
+            name: pad([example[name] for example in examples]),
+            "attention_mask": length_mask([len(example[name]) for example in examples]).astype(np.int64),
+            "labels": pad([example["labels"] for example in examples], _IGNORED),
+        }
+        return {name: torch.from_numpy(values) for name, values in batch.items()}
+
+    def count_targets(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        return torch.tensor(len(batch["labels"]))
+
+    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        """Each clip's loss is divided by its length, as in the published mean loss."""
+        logits, blank = self._logits(model, batch), self.bare_model.config.pad_token_id
+        frames = self.bare_model._get_feat_extract_output_lengths(batch["attention_mask"].sum(1)).long()
+        lengths = (batch["labels"] != _IGNORED).sum(1)
+        scores = logits.float().log_softmax(-1).transpose(0, 1)
+        losses = functional.ctc_loss(
+            scores, batch["labels"].clamp(min=0), frames, lengths, blank, reduction="none", zero_infinity=True
+        )
+        spoken = torch.arange(logits.shape[1], device=logits.device) < frames[:, None]
+        self._blank_batches = 0 if (logits.argmax(-1) != blank)[spoken].any() else self._blank_batches + 1
+        if self._blank_batches == self.args.blank_patience:
+            logger.warning(
+                "The model has predicted only blanks for %d batches. Check that the transcripts match the clips, "
+                "or change the learning rate",
+                self._blank_batches,
+            )
+        return (losses / lengths.clamp(min=1)).sum()
+
+    def _logits(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        return model(**{name: values for name, values in batch.items() if name != "labels"}).logits
+
+    def score(self, rows: Any) -> dict[str, float]:
+        return self._errors(self._hear(rows), None)
+
+    @torch.no_grad()
+    def _hear(self, rows: Any) -> list[tuple[np.ndarray, str]]:
+        """Each usable clip's probabilities, and its transcript."""
+        if self._validation is None or self._validation[0] is not rows:
+            self._validation = rows, self.prepare_examples(rows)
+        examples, heard = self._validation[1], []
+        for index, clip in enumerate(examples.clips):
+            logits = self._logits(self.model, self._prepare_inputs(self.collate([examples[index]])))
+            heard.append((logits[0].float().softmax(-1).numpy(force=True), clip.text))
+        return heard
+
+    def _errors(self, heard: list[tuple[np.ndarray, str]], ngram: CharacterNgram | None) -> dict[str, float]:
+        alphabet = Alphabet.of(self.processing_class.tokenizer, self.bare_model.config.vocab_size)
+        predictions = [joined(decode(probabilities, alphabet, 1, ngram)) for probabilities, _ in heard]
+        return recognition_errors(predictions, [text for _, text in heard], self.args.keep_arabic_marks)
+
+    def finish_training(self) -> None:
+        if not self.args.ngram_order or self.eval_dataset is None:
+            return
+        vocabulary = self.processing_class.tokenizer.get_vocab()
+        extra = (encode(normalize(text, self.args.keep_arabic_marks), vocabulary) for text in self.extra_text)
+        sentences = chain(self.train_dataset.labels, filter(None, extra))
+        ngram = CharacterNgram.count(sentences, len(vocabulary), vocabulary[DELIMITER], self.args.ngram_order)
+        heard = self._hear(self.eval_dataset)
+        sample = heard[:: 1 + len(heard) // _TUNING_CLIPS]
+        errors = {}
+        for ngram.weight, ngram.bonus in _NGRAM_SETTINGS:
+            errors[ngram.weight, ngram.bonus] = _blend(self._errors(sample, ngram))
+        ngram.weight, ngram.bonus = min(errors, key=errors.__getitem__)
+        self.ngram = ngram if min(errors.values()) < _blend(self._errors(sample, None)) else None
+        self.last_scores = self._errors(heard, self.ngram)
+        if self.ngram is None:
+            logger.info("The n-gram model does not help on the validation clips, so decoding stays greedy")
+
+    def save_parts(self, model: Any, folder: Path) -> None:
+        save_recognizer(folder, model, self.processing_class, self.ngram)
+
+
+def _blend(errors: dict[str, float]) -> float:
+    return errors["cer"] + errors["wer"] / 4

@@ -1,0 +1,5 @@
+"""For launchers that take a module: `torchrun -m warraq_cli ...`."""
+
+from warraq_cli.main import main
+
+main()

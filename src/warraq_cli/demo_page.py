@@ -1,0 +1,130 @@
+"""The demo's page. A Space needs only `build_page().launch()`."""
+
+import html
+import tempfile
+import threading
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any
+
+import gradio
+
+from warraq.diacritization.pipeline import DiacritizationPipeline
+from warraq.errors import InputError
+from warraq.formats.transcripts import format_transcript
+from warraq.punctuation.pipeline import PunctuationPipeline
+from warraq.transcription.pipeline import TranscriptionPipeline
+
+_DOUBTFUL_BELOW = 0.7
+_DOUBTFUL, _CHANGED = "border-bottom:3px dotted #d97706", "background:#22c55e40;border-radius:.3rem"
+_LONGEST_TEXT = 50_000
+_KEEP_FILES_SECONDS = 3600
+
+
+def build_page(recognizer: str | None = None, punctuator: str | None = None, diacritizer: str | None = None) -> Any:
+    """Each model is loaded when its tab is first used."""
+    punctuation = cache(lambda: PunctuationPipeline.load(punctuator))
+    diacritization = cache(lambda: DiacritizationPipeline.load(diacritizer))
+    transcription = cache(
+        lambda: TranscriptionPipeline.load(recognizer, punctuator=punctuator, diacritizer=diacritizer)
+    )
+    lifetime = (_KEEP_FILES_SECONDS, _KEEP_FILES_SECONDS)
+    with gradio.Blocks(title="Warraq", analytics_enabled=False, delete_cache=lifetime) as page:
+        gradio.Markdown("# Warraq\nSpeech to finished text.")
+        with gradio.Tab("Transcribe"):
+            _transcription_tab(transcription)
+        with gradio.Tab("Diacritize"):
+            _diacritization_tab(diacritization)
+        with gradio.Tab("Punctuate"):
+            _punctuation_tab(punctuation)
+    return page
+
+
+_one_at_a_time = threading.Lock()
+
+
+def _explained(work: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(work)
+    def run(*inputs: Any) -> Any:
+        try:
+            with _one_at_a_time:  # loading a model is not safe in several threads at once
+                return work(*inputs)
+        except InputError as error:
+            raise gradio.Error(html.escape(str(error)), print_exception=False) from error
+
+    return run
+
+
+def _recording(label: str) -> Any:
+    return gradio.Audio(label=label, sources=["upload", "microphone"], type="filepath")
+
+
+def _transcription_tab(pipeline: Callable[[], Any]) -> None:
+    @_explained
+    def transcribe(audio: str | None, language: str) -> tuple[str, str, str]:
+        if not audio:
+            raise InputError("Record or upload a clip first.")
+        result = pipeline()(audio, language=language.strip() or None)
+        subtitles = format_transcript(result, "srt", audio)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "subtitles.srt"
+            path.write_text(subtitles, encoding="utf-8")
+            return result["text"], subtitles, download.move_resource_to_block_cache(path)  # type: ignore[return-value]
+
+    with gradio.Row():
+        with gradio.Column():
+            audio = _recording("Recording")
+            language = gradio.Textbox(label="Language code", placeholder="Detected if left empty")
+            button = gradio.Button("Transcribe the clip", variant="primary")
+        with gradio.Column():
+            outputs = [gradio.Textbox(label=label, lines=5, interactive=False) for label in ("Transcript", "Subtitles")]
+            download = gradio.DownloadButton("Download subtitles")
+    button.click(transcribe, [audio, language], [*outputs, download])
+
+
+def _diacritization_tab(pipeline: Callable[[], Any]) -> None:
+    @_explained
+    def diacritize(text: str, audio: str | None, pausal: bool) -> str:
+        result = pipeline()({"text": text, "audio": audio}, return_words=True, endings="pausal" if pausal else "all")
+        return marked_up(text, result)
+
+    with gradio.Row():
+        with gradio.Column():
+            text = gradio.Textbox(label="Arabic text", lines=4, rtl=True, max_length=_LONGEST_TEXT)
+            audio = _recording("Its recording (optional)")
+            pausal = gradio.Checkbox(label="No ending before a pause")
+            button = gradio.Button("Add the marks", variant="primary")
+        with gradio.Column():
+            output = gradio.HTML(elem_id="vowelled")
+    button.click(diacritize, [text, audio, pausal], output)
+
+
+def marked_up(text: str, result: dict[str, Any]) -> str:
+    pieces, copied = [], 0
+    for word in result["words"]:
+        start, end = word["span"]
+        styles = [_DOUBTFUL] * (word["confidence"] < _DOUBTFUL_BELOW) + [_CHANGED] * word.get("changed_by_audio", False)
+        tag = f'<span style="{";".join(styles)}" title="{word["confidence"]:.0%} sure">'
+        pieces += [html.escape(text[copied:start]), tag, html.escape(word["text"]), "</span>"]
+        copied = end
+    note = f'<span style="{_DOUBTFUL}">Doubtful</span> &nbsp; <span style="{_CHANGED}">Changed by the sound</span>'
+    if result.get("used_audio") is False:
+        note += "<br>The recording does not fit the text, so the marks come from the text alone."
+    body = "".join(pieces) + html.escape(text[copied:])
+    style = "font:2rem/2.2 'Noto Naskh Arabic',Amiri,serif;white-space:pre-wrap;text-align:right"
+    return f'<p dir="rtl" lang="ar" style="{style}">{body}</p><p>{note}</p>'
+
+
+def _punctuation_tab(pipeline: Callable[[], Any]) -> None:
+    @_explained
+    def punctuate(text: str) -> str:
+        result = pipeline()(text)
+        if "unknown_scripts" in result:
+            gradio.Warning(f"This model does not know {', '.join(result['unknown_scripts'])} script.")
+        return result["text"]
+
+    with gradio.Row():
+        text = gradio.Textbox(label="Type without punctuation", lines=8, max_length=_LONGEST_TEXT)
+        output = gradio.Textbox(label="Punctuated", lines=8, interactive=False)
+    text.change(punctuate, text, output, trigger_mode="always_last", show_progress="hidden")

@@ -1,0 +1,91 @@
+"""`warraq diacritize`."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from warraq_cli.corpus import json_lines, run_corpus, weights_of
+from warraq_cli.failures import Refusal
+from warraq_cli.options import Models, Output, Overwrite, Passes, Reading, Running, Text, grouped
+from warraq_cli.terminal import check_output, emit, read_input, say
+
+
+@grouped
+def diacritize(
+    file: Annotated[str | None, Argument(help="A text file or a speech corpus. Standard input if left out.")] = None,
+    *,
+    text: Text = None,
+    audio: Annotated[Path | None, Option(exists=True, dir_okay=False, help="A recording of the text.")] = None,
+    models: Models = None,
+    passes: Passes = None,
+    all_passes: Annotated[bool, Option("--all-passes", help="Never stop the passes early.")] = False,
+    pausal: Annotated[bool, Option("--pausal", help="No ending before a pause.")] = False,
+    no_endings: Annotated[bool, Option("--no-endings", help="No case endings at all.")] = False,
+    lexicon: Annotated[Path | None, Option(exists=True, help="Vowelled names, one a line.")] = None,
+    kind: Annotated[
+        Literal["text", "json", "ksaa"],
+        Option("--format", help="json adds each word's confidence and time; ksaa is that task's submission."),
+    ] = "text",
+    output: Output = None,
+    overwrite: Overwrite = False,
+    reading: Reading,
+    running: Running,
+) -> None:
+    """Add Arabic vowel marks, listening to a recording if there is one.
+
+    Example: warraq diacritize --text "كتب الطالب الدرس" --audio clip.mp3
+    """
+    check_output(output, overwrite)
+    if pausal and no_endings:
+        raise Refusal("choose --pausal or --no-endings")
+    if file not in (None, "-") and not str(file).startswith("hf:") and not Path(str(file)).exists():
+        raise Refusal(f"{file}: no such file or folder")
+    from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
+    from warraq.corpora.text import read_lines
+
+    options = {"passes": passes, "all_passes": all_passes, "return_words": kind == "json"}
+    options |= {"endings": "pausal" if pausal else "none" if no_endings else "all"}  # type: ignore[dict-item]
+    options |= {"lexicon": list(read_lines(lexicon, reading.encoding))} if lexicon else {}  # type: ignore[dict-item]
+    if file is not None and is_speech_corpus(file):
+        if text is not None or audio is not None:
+            raise Refusal("a corpus brings its own text and audio")
+        rows = read_speech_corpus([file], reading.corpus_options())
+        return _diacritize_corpus(load_diacritizer(models, running, **options), rows, kind, output, options)
+    if kind == "ksaa":
+        raise Refusal("--format ksaa needs a corpus")
+    content = read_input(None if file is None else Path(file), text, reading.encoding)
+    result = load_diacritizer(models, running, **options)({"text": content, "audio": audio})
+    if audio is not None and not result["used_audio"]:
+        say(f"{audio} does not fit the text, so the marks come from the text alone")
+    return emit(json_lines([result]) if kind == "json" else [result["text"]], output)
+
+
+def load_diacritizer(models: list[str] | None, running: Running, **options: Any) -> Any:
+    from warraq.diacritization.ensemble import DiacritizationEnsemble
+    from warraq.diacritization.pipeline import DiacritizationPipeline
+    from warraq.hub.push import existing
+
+    options |= running.pipeline_options()
+    if models and len(models) > 1:
+        return DiacritizationPipeline(DiacritizationEnsemble.from_models(list(map(existing, models))), **options)
+    return DiacritizationPipeline.load(models[0] if models else None, **options)
+
+
+def _diacritize_corpus(pipeline: Any, rows: Any, kind: str, output: Path | None, options: object) -> None:
+    def work(batch: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        results = pipeline(
+            [{"text": row["text"], "audio": row["audio"] if pipeline.listens else None} for row in batch]
+        )
+        return [{key: value for key, value in each.items() if key != "words" or kind == "json"} for each in results]
+
+    run_corpus(
+        rows, work, output, lambda: (weights_of(pipeline), options), _submission if kind == "ksaa" else json_lines
+    )
+
+
+def _submission(results: Iterable[dict[str, Any]]) -> Iterator[str]:
+    rows = [{"id": result["file_name"], "text_diacritized": result["text"]} for result in results]
+    yield json.dumps(rows, ensure_ascii=False, indent=1) + "\n"

@@ -1,0 +1,151 @@
+"""`warraq evaluate`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from warraq_cli.diacritize import load_diacritizer
+from warraq_cli.failures import Refusal
+from warraq_cli.options import (
+    Encoding,
+    Greedy,
+    KeepArabicMarks,
+    Language,
+    Lookahead,
+    Model,
+    Models,
+    Output,
+    Overwrite,
+    Passes,
+    Reading,
+    Running,
+    command_group,
+    grouped,
+)
+from warraq_cli.terminal import check_output, emit, say
+
+app = command_group("Measure a model against references.\n\nExample: warraq evaluate diacritizer vowelled.txt")
+Data = Annotated[list[str], Argument(help="The references.")]
+By = Annotated[str, Option(help="Also give the errors for each value of this column.")]
+
+
+@dataclass(frozen=True)
+class Reporting:
+    kind: Annotated[Literal["table", "json", "html"] | None, Option("--format", help="A table by default.")] = None
+    output: Output = None
+    overwrite: Overwrite = False
+
+    def __post_init__(self) -> None:
+        check_output(self.output, self.overwrite)
+
+    def write(self, report: Any) -> None:
+        suffix = self.output.suffix.lower()[1:] if self.output else ""
+        emit([report.render(self.kind or (suffix if suffix in ("json", "html") else "table"))], self.output)
+
+
+@app.command()
+@grouped
+def recognizer(
+    data: Data,
+    *,
+    model: Model = None,
+    language: Language = None,
+    greedy: Greedy = False,
+    keep_arabic_marks: KeepArabicMarks = False,
+    by: By = "speaker",
+    reporting: Reporting,
+    reading: Reading,
+    running: Running,
+) -> None:
+    """WER and CER on a speech corpus.
+
+    Example: warraq evaluate recognizer held-out/ --model my-model --output errors.html
+    """
+    from warraq.corpora.speech import read_speech_corpus
+    from warraq.recognition.report import recognition_report
+    from warraq.recognition.text import normalize
+    from warraq.transcription.corpus_run import run_rows
+    from warraq.transcription.pipeline import TranscriptionPipeline
+
+    rows = read_speech_corpus(data, reading.corpus_options())
+    groups, references, names = _column(rows, by), list(rows["text"]), list(rows["file_name"])
+    options = {"punctuator": False, "diacritizer": None if keep_arabic_marks else False, **running.pipeline_options()}
+    pipeline = TranscriptionPipeline.load(model, language=language, greedy=greedy, **options)
+    transcribed = [row for row, text in enumerate(references) if normalize(text)]
+    if len(transcribed) < len(rows):
+        say(f"{len(rows) - len(transcribed)} rows have no transcript, and are left out")
+    results = {row: result["text"] for row, result in run_rows(rows, transcribed, pipeline) if "error" not in result}
+    kept = ([column[row] for row in results] for column in (references, names, groups))
+    reporting.write(
+        recognition_report(list(results.values()), next(kept), next(kept), by, next(kept), keep_arabic_marks)
+    )
+    if len(results) < len(transcribed):
+        raise Refusal(f"{len(transcribed) - len(results)} rows failed, and are not in the figures")
+
+
+@app.command()
+@grouped
+def punctuator(
+    data: Annotated[list[Path], Argument(exists=True, help="Punctuated text, or IWSLT's words and labels.")],
+    *,
+    model: Model = None,
+    lookahead: Lookahead = None,
+    protocol: Annotated[
+        Literal["unsegmented", "segmented"], Option(help="segmented tells the model where each sentence ends.")
+    ] = "unsegmented",
+    max_words: Annotated[int | None, Option(min=1, help="Read only the first so many.")] = None,
+    reporting: Reporting,
+    encoding: Encoding = None,
+    running: Running,
+) -> None:
+    """Precision, recall and F1 of each mark, and the accuracy of the casing.
+
+    Example: warraq evaluate punctuator transcripts.txt --lookahead 2
+    """
+    from warraq.corpora.labelled_words import read_punctuated
+    from warraq.punctuation.evaluation import evaluate_punctuator
+    from warraq.punctuation.pipeline import PunctuationPipeline
+    from warraq.punctuation.report import punctuation_report
+
+    texts = read_punctuated(data, encoding)
+    pipeline = PunctuationPipeline.load(model, **running.pipeline_options())
+    reporting.write(punctuation_report(evaluate_punctuator(pipeline, texts, protocol, lookahead, max_words), protocol))
+
+
+@app.command()
+@grouped
+def diacritizer(
+    data: Data,
+    *,
+    models: Models = None,
+    passes: Passes = None,
+    text_only: Annotated[bool, Option("--text-only", help="Ignore the corpus's recordings.")] = False,
+    by: By = "speaker",
+    reporting: Reporting,
+    reading: Reading,
+    running: Running,
+) -> None:
+    """DER, WER and SER on vowelled text or on a speech corpus.
+
+    Example: warraq evaluate diacritizer Dev/ --by nationality --output errors.html
+    """
+    from warraq.diacritization.evaluation import evaluate_diacritizer
+    from warraq.diacritization.recipe import read_rows
+    from warraq.diacritization.report import diacritization_report
+
+    rows = read_rows(data, reading.corpus_options())
+    groups = _column(rows, by)
+    evaluation = evaluate_diacritizer(load_diacritizer(models, running), rows, not text_only, passes=passes)
+    reporting.write(diacritization_report(evaluation, by, groups))
+
+
+def _column(rows: Any, name: str) -> list[str]:
+    from warraq.corpora.tables import column_key
+
+    if column_key(name) in rows.column_names:
+        return list(rows[column_key(name)])
+    if name != "speaker":
+        raise Refusal(f"there is no column {name!r}; the data has {', '.join(rows.column_names)}")
+    return [""] * len(rows)

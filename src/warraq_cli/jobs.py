@@ -1,0 +1,75 @@
+"""The options of a training job, which `train` and `tune` share."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from warraq_cli.failures import Refusal
+from warraq_cli.options import KeepArabicMarks, Language, Reading
+
+
+@dataclass(frozen=True)
+class JobOptions:
+    data: Annotated[list[str], Argument(help="Files, folders, or hf:name[:config[:split]].")]
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the result.")]
+    validation: Annotated[list[str] | None, Option(help="Split off DATA if left out.")] = None
+    base: Annotated[str | None, Option(help="The folder or Hub id to start from.")] = None
+    language: Language = None
+    epochs: Annotated[float | None, Option(min=0, help="Passes over the data.")] = None
+    max_minutes: Annotated[float | None, Option(min=0, help="Fit the training steps into this time.")] = None
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any training argument or config field.")
+    ] = None
+
+    def job(self, reading: Reading) -> Any:
+        for source in (*self.data, *(self.validation or ())):
+            if not source.startswith("hf:") and not Path(source).exists():
+                raise Refusal(f"{source}: no such file or folder (a data set on the Hub is written hf:{source})")
+        named = {"num_train_epochs": self.epochs, "max_minutes": self.max_minutes}
+        settings = {name: value for name, value in named.items() if value} | dict(map(_setting, self.settings or ()))
+        from warraq.training.job import TrainingJob
+
+        return TrainingJob(
+            self.data, self.output, self.validation or [], self.base, self.language, settings, reading.corpus_options()
+        )
+
+
+def _setting(typed: str) -> tuple[str, Any]:
+    name, equals, value = typed.partition("=")
+    if not equals:
+        raise Refusal(f"--set takes NAME=VALUE, not {typed!r}")
+    try:
+        return name.strip(), json.loads({"True": "true", "False": "false", "None": "null"}.get(value, value))
+    except json.JSONDecodeError:
+        return name.strip(), value
+
+
+@dataclass(frozen=True)
+class RecognizerOptions:
+    method: Annotated[
+        Literal["full", "lora", "head"] | None, Option(help="head is for CPUs. Chosen from the hardware by default.")
+    ] = None
+    extra_text: Annotated[list[Path] | None, Option(exists=True, help="More text for the n-gram model.")] = None
+    keep_arabic_marks: KeepArabicMarks = False
+    min_letter_count: Annotated[int | None, Option(help="Leave out characters that are met less often.")] = None
+
+
+@dataclass(frozen=True)
+class PunctuatorOptions:
+    kind: Annotated[Literal["tagger", "scorer"], Option(help="scorer is weighted lookahead scoring.")] = "tagger"
+    marks: Annotated[str | None, Option(help='The marks to write, such as "،.؟".')] = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "marks", self.marks and "".join(self.marks.split()))
+
+
+@dataclass(frozen=True)
+class DiacritizerOptions:
+    preset: Annotated[
+        Literal["compact", "adapt", "lattice", "thaka", "thaka-unfrozen"] | None,
+        Option(help="By default compact for text, and adapt for speech or with --base."),
+    ] = None
+    lora_rank: Annotated[int | None, Option(min=1, help="Train a LoRA adapter, which is merged on saving.")] = None

@@ -1,0 +1,79 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, is_dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+TextFile = Annotated[Path | None, Argument(exists=True, allow_dash=True, help="Standard input if left out.")]
+Text = Annotated[str | None, Option(help="The text itself, instead of a FILE.")]
+Output = Annotated[Path | None, Option("--output", "-o", help="Write here instead of to standard output.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is at --output.")]
+Encoding = Annotated[str | None, Option(help="Of text files that are not UTF-8 or UTF-16, such as cp1256.")]
+Model = Annotated[str | None, Option(help="A model's folder or Hub id.")]
+Models = Annotated[list[str] | None, Option("--model", help="A folder or Hub id. Repeat it for an ensemble.")]
+Passes = Annotated[int | None, Option(min=1, help="MC-dropout passes for each model.")]
+Lookahead = Annotated[int | None, Option(min=0, help="Words for a tagger, subword tokens for a scorer.")]
+Language = Annotated[str | None, Option(help="A language code, such as ar or wo.")]
+Greedy = Annotated[bool, Option("--greedy", help="Decode without the model's n-gram model.")]
+KeepArabicMarks = Annotated[bool, Option("--keep-arabic-marks", help="Count Arabic vowel marks as characters.")]
+Public = Annotated[bool, Option("--public", help="Make a new repository public. It is private otherwise.")]
+
+
+@dataclass(frozen=True)
+class Reading:
+    encoding: Encoding = None
+    text_column: Annotated[str | None, Option(help="The table's column of transcripts.")] = None
+    audio_column: Annotated[str | None, Option(help="The table's column of audio files.")] = None
+    tier: Annotated[str | None, Option(help="The ELAN or Praat tier to read.")] = None
+
+    def corpus_options(self, needs_text: bool = True) -> Any:
+        from warraq.corpora.speech import CorpusOptions
+
+        return CorpusOptions(**asdict(self), needs_text=needs_text)
+
+
+@dataclass(frozen=True)
+class Running:
+    precision: Annotated[Literal["fast", "full"], Option(help="fast is int8 on a CPU and 16 bits on a GPU.")] = "fast"
+    device: Annotated[str | None, Option(help="Such as cpu or cuda:1. The best at hand by default.")] = None
+
+    def pipeline_options(self) -> dict[str, Any]:
+        import os
+
+        import torch
+
+        from warraq.errors import InputError
+
+        device = self.device or (f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if torch.cuda.is_available() else "cpu")
+        try:
+            torch.empty(0, device=device)
+        except (RuntimeError, AssertionError) as error:
+            raise InputError(f"there is no device {device!r} here") from error
+        return {"precision": self.precision, "device": device}
+
+
+def command_group(summary: str) -> typer.Typer:
+    return typer.Typer(help=summary, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Lets a command take a dataclass of options as one parameter, which typer cannot do itself."""
+    own = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
+    fields = {name: inspect.signature(kind).parameters for name, kind in groups.items()}
+
+    @functools.wraps(command)
+    def gather(**values: Any) -> None:
+        gathered = {name: kind(**{key: values.pop(key) for key in fields[name]}) for name, kind in groups.items()}
+        command(**values, **gathered)
+
+    flat = [one for each in own for one in (fields[each.name].values() if each.name in groups else [each])]
+    gather.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in flat])  # type: ignore[attr-defined]
+    gather.__annotations__ = {each.name: each.annotation for each in flat}
+    return gather

@@ -1,0 +1,71 @@
+"""Results go to standard output or to a file, and everything else to standard error."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from warraq_cli.failures import Refusal
+
+
+def configure() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")  # type: ignore[union-attr]
+    logger = logging.getLogger("warraq")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    logger.propagate = False
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+
+
+def say(message: str) -> None:
+    print(f"warraq: {message}", file=sys.stderr)
+
+
+def check_output(output: Path | None, overwrite: bool) -> None:
+    """Called before the work, so that none of it is wasted."""
+    if output is not None and output.is_dir():
+        raise Refusal(f"{output} is a folder; --output names a file")
+    if output is not None and output.is_file() and not overwrite:
+        raise Refusal(f"{output} exists; pass --overwrite to replace it")
+
+
+def check_folder(output: Path, overwrite: bool) -> None:
+    if output.is_file() or (not overwrite and any(output.glob("*"))):
+        raise Refusal(f"{output} is not an empty folder; choose another, or pass --overwrite")
+
+
+def emit(pieces: Iterable[str], output: Path | None = None) -> None:
+    """To a file, all or nothing; to standard output, each piece as it comes."""
+    if output is not None:
+        from warraq.runtime.files import staged_file
+
+        with (
+            staged_file(output) as staged,
+            staged.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+        ):
+            file.writelines(pieces)
+        return
+    for piece in pieces:
+        try:
+            sys.stdout.write(piece)
+            sys.stdout.flush()
+        except OSError as error:
+            # Python would try the unwritten text again at exit, and complain again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            closed = isinstance(error, BrokenPipeError)
+            raise Refusal("the output was closed before the end" if closed else "the disk is full") from error
+
+
+def read_input(file: Path | None, text: str | None, encoding: str | None) -> str:
+    if file is not None and text is not None:
+        raise Refusal("give a FILE or --text, not both")
+    if text is not None:
+        return f"{text}\n"
+    from warraq.corpora.text import read_text
+
+    return read_text(None if file == Path("-") else file, encoding)
