@@ -33,10 +33,16 @@ COMMITS = {
 WHITE_HOUSE = "Final_Project/White_House_Speeches/1_WHITE_HOUSE_SPEECHES/__2009-2015_MASTER_Speeches"
 ENGLISH_WORDS = 1_000_000
 # The data set gives each command's letters and pronunciation; the marks are model-labelled from those.
-COMMANDS = dict(
-    entry.split("=")
-    for entry in ["zero=صِفْرْ", "one=وَاحِدْ", "two=إِثْنَانْ", "three=ثَلَاثَةْ", "four=أَرْبَعَةْ", "five=خَمْسَةْ", "six=سِتَّةْ", "seven=سَبْعَةْ", "eight=ثَمَانِيَةْ", "nine=تِسْعَةْ", "right=يَمِينْ", "left=يَسَارْ", "up=أَعْلَى", "down=أَسْفَلْ", "forward=أَمَامْ", "backward=خَلْفْ", "yes=نَعَمْ", "no=لَا", "start=إِبْدَأْ", "stop=تَوَقَّفْ", "enable=تَفْعِيلْ", "disable=تَعْطِيلْ", "ok=مُوَافِقْ", "cancel=إِلْغَاءْ", "open=فَتْحْ", "close=إِغْلَاقْ", "zoom in=تَكْبِيرْ", "zoom out=تَصْغِيرْ", "previous=السَّابِقْ", "next=التَّالِي", "send=إِرْسَالْ", "receive=اسْتِقْبَالْ", "move=تَحْرِيكْ", "rotate=تَدْوِيرْ", "record=تَسْجِيلْ", "enter=إِدْخَالْ", "digit=رَقْمْ", "direction=اتِّجَاهْ", "options=خِيَارَاتْ", "undo=تَرَاجُعْ"]
-)
+COMMANDS = {
+    "zero": "صِفْرْ", "one": "وَاحِدْ", "two": "إِثْنَانْ", "three": "ثَلَاثَةْ", "four": "أَرْبَعَةْ",
+    "five": "خَمْسَةْ", "six": "سِتَّةْ", "seven": "سَبْعَةْ", "eight": "ثَمَانِيَةْ", "nine": "تِسْعَةْ",
+    "right": "يَمِينْ", "left": "يَسَارْ", "up": "أَعْلَى", "down": "أَسْفَلْ", "forward": "أَمَامْ",
+    "backward": "خَلْفْ", "yes": "نَعَمْ", "no": "لَا", "start": "إِبْدَأْ", "stop": "تَوَقَّفْ",
+    "enable": "تَفْعِيلْ", "disable": "تَعْطِيلْ", "ok": "مُوَافِقْ", "cancel": "إِلْغَاءْ", "open": "فَتْحْ",
+    "close": "إِغْلَاقْ", "zoom in": "تَكْبِيرْ", "zoom out": "تَصْغِيرْ", "previous": "السَّابِقْ", "next": "التَّالِي",
+    "send": "إِرْسَالْ", "receive": "اسْتِقْبَالْ", "move": "تَحْرِيكْ", "rotate": "تَدْوِيرْ", "record": "تَسْجِيلْ",
+    "enter": "إِدْخَالْ", "digit": "رَقْمْ", "direction": "اتِّجَاهْ", "options": "خِيَارَاتْ", "undo": "تَرَاجُعْ",
+}  # fmt: skip
 
 
 class Sources:

@@ -1,7 +1,6 @@
 """Tells a user's mistake, or trouble with the machine, from a bug."""
 
 import errno
-import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -26,7 +25,7 @@ def explain(error: BaseException) -> Failure | None:
         return Failure(" ".join(error.format_message().split()), 2)
     if names & {"KeyboardInterrupt", "Abort"}:
         return Failure("interrupted", 130)
-    if isinstance(error, Refusal) or isinstance(error, getattr(sys.modules.get("warraq.errors"), "InputError", ())):
+    if type(error).__name__ in ("Refusal", "InputError"):
         return Failure(line)
     if any(getattr(cause, "errno", None) == errno.ENOSPC or "No space left" in str(cause) for cause in _causes(error)):
         return Failure("the disk is full")

@@ -1,5 +1,6 @@
 """Lets a recording correct the text model: aligns the two, runs the lattice in windows, and weighs what it heard."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -111,12 +112,12 @@ def _windows(emissions: np.ndarray, letters: np.ndarray, word_starts: np.ndarray
     cuts = [(0, 0)]
     if len(emissions) > 2 * _WINDOW_FRAMES:
         anchors = [*_anchors(emissions, letters, word_starts), (len(emissions), len(word_starts))]
-        for anchor, following in zip(anchors, anchors[1:], strict=False):
+        for anchor, following in itertools.pairwise(anchors):
             if following[0] - cuts[-1][0] > _WINDOW_FRAMES or following[1] - cuts[-1][1] > _WINDOW_FRAMES // 10:
                 cuts.append(anchor)
     cuts.append((len(emissions), len(word_starts)))
     boundaries = np.append(word_starts, len(letters))
-    for (first_frame, first_word), (end_frame, end_word) in zip(cuts, cuts[1:], strict=False):
+    for (first_frame, first_word), (end_frame, end_word) in itertools.pairwise(cuts):
         cells = (end_frame - first_frame) * (boundaries[end_word] - boundaries[first_word])
         if 0 < cells <= _MOST_CELLS and end_word - first_word <= _WINDOW_FRAMES:
             yield slice(first_frame, end_frame), slice(first_word, end_word)

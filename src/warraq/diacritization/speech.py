@@ -11,11 +11,13 @@ from transformers.models.whisper.modeling_whisper import WhisperEncoder, Whisper
 from warraq.diacritization.config import CattWhisperConfig
 from warraq.diacritization.sounds import UNIT_COUNT
 from warraq.errors import InputError
+from warraq.runtime.progress import without_bars
 
 
 @cache
 def load_whisper_encoder(name: str, revision: str | None) -> WhisperEncoder:
-    whisper = WhisperModel.from_pretrained(name, revision=revision, dtype=torch.float32, use_safetensors=True)
+    with without_bars():
+        whisper = WhisperModel.from_pretrained(name, revision=revision, dtype=torch.float32, use_safetensors=True)
     return whisper.encoder.requires_grad_(False).eval()
 
 

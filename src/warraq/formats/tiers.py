@@ -1,5 +1,6 @@
 """ELAN and Praat files with a tier of utterances to correct, and a tier of word times."""
 
+import itertools
 import mimetypes
 import tempfile
 from collections.abc import Sequence
@@ -22,7 +23,7 @@ _MARGIN = 0.15
 
 def _tiers(words: Sequence[TimedWord], duration: float) -> dict[str, Sequence[TimedWord]]:
     groups = list(group_words(words, max_width=200, max_seconds=15))
-    limits = [0.0, *((before[-1].end + after[0].start) / 2 for before, after in zip(groups, groups[1:], strict=False))]
+    limits = [0.0, *((before[-1].end + after[0].start) / 2 for before, after in itertools.pairwise(groups))]
     utterances = [
         TimedWord(joined(group), max(low, group[0].start - _MARGIN), min(high, group[-1].end + _MARGIN))
         for group, low, high in zip(groups, limits, [*limits[1:], duration], strict=False)

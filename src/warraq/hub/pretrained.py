@@ -13,6 +13,7 @@ from transformers.utils import logging
 
 from warraq.errors import InputError
 from warraq.runtime.files import staged_folder
+from warraq.runtime.progress import without_bars
 
 FORMAT_VERSION = 1
 STUB_MODULE = "modeling_warraq"
@@ -47,6 +48,11 @@ class WarraqModel(InstalledClass, PreTrainedModel):
     task: ClassVar[str]
     auto_classes: ClassVar[tuple[str, ...]] = ("AutoModel",)
 
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
+        with without_bars():  # these weights load in an instant
+            return super().from_pretrained(*args, **kwargs)
+
     def preprocessor(self) -> Any:
         """The processor or tokenizer that is saved beside the model, if it has one of its own."""
         return None
@@ -75,7 +81,8 @@ class WarraqModel(InstalledClass, PreTrainedModel):
             write_card(folder, self.task, self.config.card)
 
     def _save_weights(self, folder: Path, **kwargs: Any) -> None:
-        super().save_pretrained(folder, **kwargs)
+        with without_bars():
+            super().save_pretrained(folder, **kwargs)
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
@@ -102,11 +109,12 @@ def model_folder(name: str | os.PathLike[str], **hub: Any) -> Path:
 
 @contextmanager
 def without_load_report() -> Iterator[None]:
-    """The layers that are left out on purpose would be listed as unexpected."""
+    """Silences transformers, which would list the layers that are left out or added on purpose."""
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     try:
-        yield
+        with without_bars():
+            yield
     finally:
         logging.set_verbosity(verbosity)
 
@@ -117,6 +125,6 @@ def _write_stub(folder: Path, names: list[str]) -> None:
         "try:\n"
         f"    from warraq import {', '.join(names)}\n"
         "except ModuleNotFoundError as error:\n"
-        '    raise ImportError("This model needs Warraq. Install it from its git repository, not from PyPI.") from error\n'
+        '    raise ImportError("This model needs Warraq: install it from its git URL, not from PyPI.") from error\n'
     )
     (folder / f"{STUB_MODULE}.py").write_text(stub, encoding="utf-8")

@@ -44,7 +44,7 @@ def run_backbone(
 
 
 class CachedStep(nn.Module):
-    """Runs new tokens after `past`, of shape (layers, 2, batch, heads, tokens, size), and applies `readout`."""
+    """Runs new tokens after `past`, of shape (layers * 2, batch, heads, tokens, size), and applies `readout`."""
 
     def __init__(self, backbone: nn.Module, readout: nn.Module) -> None:
         super().__init__()
@@ -53,10 +53,10 @@ class CachedStep(nn.Module):
     def forward(
         self, ids: torch.Tensor, positions: torch.Tensor, mask: torch.Tensor, past: torch.Tensor, *asked: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        parts = past.flatten(0, 1).unbind(0)
+        parts = past.unbind(0)
         cache = DynamicCache(list(zip(parts[::2], parts[1::2], strict=True)))
         states = run_backbone(self.backbone, ids, positions, mask, cache)
-        seen = past.shape[4]
+        seen = past.shape[3]
         added = [torch.stack([layer.keys[:, :, seen:], layer.values[:, :, seen:]]) for layer in cache.layers]  # type: ignore[union-attr]
         places, *targets = asked
         return self.readout(states.flatten(0, 1)[places], *targets), torch.stack(added)
@@ -134,4 +134,4 @@ class Decoder:
         asked = [np.array([row * width + place for row, job in enumerate(jobs) for place in job.asked], dtype=np.int64)]
         if jobs[0].targets is not None:
             asked.append(np.array([row for job in jobs for row in job.targets or ()], dtype=np.int64))
-        return ids, positions, mask, past, *asked
+        return ids, positions, mask, past.reshape(layers * pair, *past.shape[2:]), *asked

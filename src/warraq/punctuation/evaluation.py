@@ -65,11 +65,8 @@ def evaluate_punctuator(
         for stream, (start, stop) in zip(streams, batch, strict=True):
             predicted += _feed(stream, expected, start, stop, closes=protocol == "segmented" or stop == len(expected))
         punctuate.decider.advance(streams)
-    if unknown := [word for word in predicted if not word.core]:
-        if len(unknown) > len(predicted) / 2:
-            raise InputError(
-                f"the model knows {', '.join(punctuate.model.config.scripts)} script, and this text is not"
-            )
+    if sum(not word.core for word in predicted) > len(predicted) / 2:
+        raise InputError(f"the model knows {', '.join(punctuate.model.config.scripts)} script, and this text is not")
     return PunctuationEvaluation(predicted, expected, marks)
 
 

@@ -5,7 +5,7 @@ The probability of no mark is what the marks leave, and its lookahead is conditi
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -113,7 +113,7 @@ class LookaheadScoring:
             rows[label], parent = [], root
             if label == NOTHING and continuation:
                 rows[label], targets[0] = [0], continuation[0]
-            for token, following in zip(branch, branch[1:], strict=False):
+            for token, following in pairwise(branch):
                 parents.append(parent)
                 parent = len(tokens)
                 tokens.append(token)

@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
 from tqdm.auto import tqdm
+from transformers.utils import logging
 
 from warraq.audio.decoding import SAMPLE_RATE, stated_seconds
 
@@ -29,6 +31,16 @@ def audio_progress(blocks: Iterable[np.ndarray], source: Any, description: str) 
 
 def _bar(**options: Any) -> Any:
     return tqdm(delay=_SECONDS_BEFORE_SHOWING, leave=False, disable=not on_terminal(), **options)
+
+
+@contextmanager
+def without_bars() -> Iterator[None]:
+    """Hides transformers' bars for reading and writing weights, which it would draw into a log file too."""
+    previous = logging.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(previous)
 
 
 def on_terminal() -> bool:

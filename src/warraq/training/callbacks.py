@@ -8,6 +8,8 @@ from transformers import ProgressCallback, TrainerCallback, TrainerControl, Trai
 
 logger = logging.getLogger(__name__)
 
+_SHOWN = ("epoch", "loss", "train_loss", "learning_rate", "eval_wer", "eval_cer", "eval_der", "eval_f1")
+
 
 class TimeLimit(TrainerCallback):
     """Ends training after `minutes`, counting the time that a resumed run had already spent."""
@@ -63,6 +65,6 @@ class ProgressLog(ProgressCallback):
         from tqdm.auto import tqdm
 
         if state.is_world_process_zero:
-            shown = (f"{name} {value:.4g}" for name, value in logs.items() if isinstance(value, float))
+            shown = (f"{name.removeprefix('eval_')} {logs[name]:.4g}" for name in _SHOWN if name in logs)
             with tqdm.external_write_mode():
                 logger.info("step %d: %s", state.global_step, ", ".join(shown))

@@ -117,7 +117,7 @@ class TranscriptionPipeline(WarraqPipeline):
         return {"text": joined(words), "chunks": chunks, "language": language, "duration": round(transcript.seconds, 3)}
 
     def _punctuates(self, language: str | None, words: list[TimedWord]) -> bool:
-        """A punctuator that the user named is used unless it is for another language; the default must know this one."""
+        """One that the user named is used unless it is for another language; the default must know this one."""
         stage = self.stages.get("punctuator", True)
         if stage is True:
             config = AutoConfig.from_pretrained(PunctuationPipeline.default_model)
