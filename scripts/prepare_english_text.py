@@ -11,10 +11,10 @@ import sys
 from pathlib import Path
 
 # Words drawn from each source. Prepared talk and interviews are most like what people caption.
-SHARES = {"white-house": 260_000, "changelog": 200_000, "presidential": 130_000, "podcasts": 130_000}
-SHARES |= {"parliament": 60_000, "earnings": 50_000, "meetings": 20_000}
+SHARES = {"white-house": 550_000, "changelog": 480_000, "presidential": 250_000, "podcasts": 200_000}
+SHARES |= {"parliament": 120_000, "earnings": 100_000, "meetings": 40_000}
 PASSAGE_WORDS = 400
-CALIBRATION_SHARE = 0.02
+CALIBRATION_SHARE = 0.012
 FILLERS = re.compile(r"\b(?:uh|um|er|mm|hmm)\b,? ?|\b\w+- ", re.IGNORECASE)
 
 

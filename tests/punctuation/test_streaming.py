@@ -115,7 +115,7 @@ def test_only_marks_are_added_and_case_set(tag, text):
 )
 def test_what_was_typed_survives(either, kept):
     output = either(f"we saw {kept} in paris\r\n\r\nwell i like cats")["text"]
-    assert kept in output
+    assert kept.lower() in output.lower()
     assert "\r\n\r\n" in output
     assert not re.search(r"[,.?!][,.?]", output)
 

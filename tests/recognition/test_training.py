@@ -25,8 +25,8 @@ def test_the_head_runs_in_our_pipeline_and_in_the_stock_one(head_recognizer):
 
 @pytest.mark.parametrize("method", ["full", "lora"])
 def test_the_encoder_converges_and_is_saved_as_a_stock_model(command, encoder, whistled, tmp_path, method):
-    options = tiny.settings(max_steps=110, eval_steps=55, learning_rate=0.008, stride=2, per_device_train_batch_size=4)
-    options += tiny.settings(gradient_accumulation_steps=1, gradient_checkpointing=False)
+    options = tiny.settings(max_steps=200, eval_steps=100, learning_rate=0.003, stride=2, per_device_train_batch_size=4)
+    options += tiny.settings(gradient_accumulation_steps=1, activation_checkpointing=False)
     assert (
         command("train", "recognizer", whistled, "--method", method, "--base", encoder, "-o", tmp_path, *options).status
         == 0

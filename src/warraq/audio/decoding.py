@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 SAMPLE_RATE = 16_000
 _BLOCK_SAMPLES = 10 * SAMPLE_RATE
+_TAGS = (b"ID3", b"TAG", b"APETAG", b"LIST")
 
 
 def load_audio(source: Any) -> np.ndarray:
@@ -91,7 +92,7 @@ def _opened(file: Any) -> Iterator[tuple[Any, str]]:
         # An open file and no protocols: FFmpeg would follow a name that looks like a URL, or a playlist's entries.
         with (
             io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb") as handle,
-            av.open(handle, "r", options={"protocol_whitelist": "none"}) as container,
+            av.open(handle, "r", options={"protocol_whitelist": "none", **_wav_options(handle)}) as container,
         ):
             if not container.streams.audio:
                 raise InputError(f"{name} has no audio track")
@@ -100,6 +101,15 @@ def _opened(file: Any) -> Iterator[tuple[Any, str]]:
         raise InputError(f"{name} may not be read") from error
     except (av.FFmpegError, OSError) as error:
         raise InputError(f"{name} is not an audio or video file, or is damaged") from error
+
+
+def _wav_options(handle: Any) -> dict[str, str]:
+    """A recorder that was cut off leaves the sizes of its last save, and FFmpeg would stop reading there."""
+    header = handle.read(8)
+    handle.seek(8 + int.from_bytes(header[4:], "little"))
+    beyond = handle.read(8) if header.startswith(b"RIFF") else b""
+    handle.seek(0)
+    return {"ignore_length": "1"} if len(beyond) == 8 and not beyond.upper().startswith(_TAGS) else {}
 
 
 def _from_file(file: Any, start: float, end: float | None) -> Iterator[np.ndarray]:

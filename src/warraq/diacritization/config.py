@@ -32,8 +32,8 @@ class WordLstmConfig(PreTrainedConfig):
 
     hidden_size: int = 128
     word_hidden_size: int = 384
-    num_word_layers: int = 1
-    feature_buckets: int = 147_456
+    num_word_layers: int = 2
+    feature_buckets: int = 131_072
     feature_size: int = 48
     dropout: float = 0.0
 

@@ -69,11 +69,12 @@ def with_mark(text: str, mark: str) -> str:
 
 
 class WordReader:
-    """Reads tokens one at a time. A token may change the word before it, and no earlier one."""
+    """Reads tokens one at a time. A token may change the word before it, or the two before if `waits_two_words`."""
 
-    def __init__(self, marks: MarkSet) -> None:
-        self.marks = marks
+    def __init__(self, marks: MarkSet, waits_two_words: bool = False) -> None:
+        self.marks, self.waits_two_words = marks, waits_two_words
         self.previous: Word | None = None
+        self._earlier: Word | None = None
         self._tag_room = 0
         self._lower_case_seen: deque[bool] = deque(maxlen=_SHOUTING_MEMORY)
 
@@ -106,7 +107,7 @@ class WordReader:
         self._lower_case_seen.append(core.islower())
         recasable = core.islower() or (core.isupper() and not any(self._lower_case_seen))
         word.takes_case = recasable and (core.isalnum() or not _ADDRESS.search(word.text.replace("</", "")))
-        self.previous = word
+        self._earlier, self.previous = previous, word
 
     def _in_tag(self, token: str, lead: str) -> bool:
         room = _LONGEST_TAG if "[" in lead else self._tag_room
@@ -133,6 +134,8 @@ class WordReader:
         if self.previous is not None:
             if self._continues_label(core):
                 self.previous.takes_mark = self.previous.takes_case = False
+                if self._earlier is not None and self.waits_two_words:
+                    self._earlier.closes_turn = True
             self.previous.closes_turn = True
         self.previous = None
 

@@ -28,8 +28,8 @@ class RecognitionTrainingArguments(WarraqTrainingArguments):
 
 
 METHOD_ARGUMENTS: dict[str, dict[str, Any]] = {
-    "full": {"gradient_checkpointing": True},
-    "lora": {"gradient_checkpointing": True, "learning_rate": 5e-4},
+    "full": {"activation_checkpointing": True},
+    "lora": {"activation_checkpointing": True, "learning_rate": 5e-4},
     "head": {
         "learning_rate": 2e-3,
         "warmup_steps": 0.05,

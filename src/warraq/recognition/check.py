@@ -77,8 +77,9 @@ def check_corpus(
         except InputError as error:
             reasons[number] = str(error)
     if stride is None:
-        roomy = sum(clip.frames / 2 >= _SLACK * frames_needed(clip.text) for clip in clips)
-        stride = 2 if roomy >= _SHARE_THAT_MUST_FIT * len(clips) else 1
+        room = [clip.frames / frames_needed(clip.text) for clip in clips]
+        usable, roomy = (sum(each >= least for each in room) for least in (1, 2 * _SLACK))
+        stride = 2 if roomy >= _SHARE_THAT_MUST_FIT * usable else 1
     for clip in clips:
         if clip.frames // stride < frames_needed(clip.text):
             reasons[clip.row] = f"too short for its {len(clip.text)} characters"

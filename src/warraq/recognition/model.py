@@ -81,8 +81,8 @@ class FrozenEncoderForCTC(WarraqModel):
         """Takes the feature extractor's output, or `encoder_states` that were computed before."""
         if encoder_states is None:
             encoder_states = self.encoder.to(self.device, self.dtype)(input_features, attention_mask)
-        states = encoder_states.to(self.dtype).unflatten(-1, (-1, self.config.encoder_size))
-        states = functional.layer_norm(states, (self.config.encoder_size,)).flatten(2)
+        layers = encoder_states.to(self.dtype).split(self.config.encoder_size, dim=-1)
+        states = torch.cat([functional.layer_norm(layer, (self.config.encoder_size,)) for layer in layers], dim=-1)
         mask = torch.ones_like(states[..., 0]) if attention_mask is None else attention_mask.to(states.dtype)
         lengths = self._get_feat_extract_output_lengths(mask.sum(1, keepdim=True).long())
         if self.training:

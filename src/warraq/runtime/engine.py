@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 from warraq.errors import InputError
-from warraq.runtime import int8
+from warraq.runtime import int8, relative_keys
 from warraq.runtime.files import cache_folder, staged_file
 
 logger = logging.getLogger(__name__)
@@ -57,9 +57,9 @@ class Engine:
         scalings = [part.scaling for part in self.module.modules() if hasattr(part, "scaling")]
         return fingerprint(
             [
-                repr((self.module, settings, scalings, self.precision, self.device.type)).encode(),
+                repr((self.module, settings, scalings, self.precision, self.device.type, int8.WEIGHT_LEVELS)).encode(),
                 *(version(library).encode() for library in ("torch", "transformers")),
-                *(Path(source).read_bytes() for source in (*sorted(sources), __file__, int8.__file__)),
+                *(Path(source).read_bytes() for source in (*sorted(sources), *_EXPORT_SOURCES)),
                 *(tensor.flatten().view(torch.uint8).numpy(force=True) for tensor in self.module.state_dict().values()),
             ]
         )
@@ -76,6 +76,7 @@ class Engine:
         return path
 
 
+_EXPORT_SOURCES = (__file__, int8.__file__, relative_keys.__file__)
 _PROVENANCE = {"_name_or_path", "card", "auto_map", "architectures", "dtype"}
 
 

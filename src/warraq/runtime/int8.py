@@ -10,8 +10,11 @@ from typing import Any
 import torch
 from torch import nn
 
-# Seven bits: on CPUs without VNNI, sums of products of full bytes overflow.
-_WEIGHT_LEVELS = 63
+from warraq.runtime.relative_keys import RelativeKeyAttention
+
+_CPU = torch.cpu.get_capabilities()
+# Seven bits on an x86 without VNNI, where sums of products of full bytes overflow.
+WEIGHT_LEVELS = 63 if _CPU.get("sse2") and not (_CPU.get("avx512_vnni") or _CPU.get("avx_vnni")) else 127
 _ZERO_POINT = 128
 # Below this, scaling the rows costs more than integers save.
 _FEWEST_WEIGHTS = 100_000
@@ -36,7 +39,7 @@ class Int8Linear(nn.Module):
 
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None, channels_first: bool = False) -> None:
         super().__init__()
-        scales = weight.abs().amax(1).clamp(min=1e-12) / _WEIGHT_LEVELS
+        scales = weight.abs().amax(1).clamp(min=1e-12) / WEIGHT_LEVELS
         self.levels = nn.Buffer((weight / scales[:, None]).round().to(torch.int8).T.contiguous())
         self.scales = nn.Buffer(scales)
         self.bias, self.channels_first = bias, channels_first
@@ -65,4 +68,8 @@ def int8_copy(module: nn.Module) -> nn.Module:
             merged.merge()  # type: ignore[operator]
             weight = merged.base_layer.weight  # type: ignore[union-attr]
         replacements[id(layer)] = Int8Linear(weight.flatten(1), base.bias, pointwise)
-    return copy.deepcopy(module, replacements)
+    copied = copy.deepcopy(module, replacements)
+    for name, layer in list(copied.named_modules()):
+        if RelativeKeyAttention.replaces(layer):
+            copied.set_submodule(name, RelativeKeyAttention(layer))
+    return copied

@@ -1,0 +1,44 @@
+"""A cheaper form of Wav2Vec2-BERT's attention, which exists only to be exported.
+
+The stock layer looks up a vector for each pair of frames, and spends most of a long clip's time on that. There are
+only 73 distances, so each query can be multiplied with those first, and the products looked up.
+"""
+
+from typing import Any
+
+import torch
+from torch import nn
+
+
+class RelativeKeyAttention(nn.Module):
+    def __init__(self, stock: Any) -> None:
+        super().__init__()
+        self.stock = stock
+
+    @staticmethod
+    def replaces(layer: nn.Module) -> bool:
+        is_attention = type(layer).__name__ == "Wav2Vec2BertSelfAttention"
+        return is_attention and layer.position_embeddings_type == "relative_key"
+
+    def forward(
+        self, hidden_states: torch.Tensor, attention_mask: torch.Tensor | None = None, **unused: Any
+    ) -> tuple[torch.Tensor, None]:
+        stock, (clips, frames, _) = self.stock, hidden_states.shape
+        query, key, value = (
+            part(hidden_states).reshape(clips, frames, stock.num_heads, -1).transpose(1, 2)
+            for part in (stock.linear_q, stock.linear_k, stock.linear_v)
+        )
+        query = query * stock.scaling
+        places, back = torch.arange(frames), stock.left_max_position_embeddings
+        distances = (places[None] - places[:, None]).clamp(-back, stock.right_max_position_embeddings) + back
+        table = stock.distance_embedding.weight
+        # With the heads last, one lookup fetches the products of all of them.
+        products = (query @ table.T).flatten(2).transpose(1, 2)
+        looked_up = products.index_select(1, (places[:, None] * len(table) + distances).flatten()).transpose(1, 2)
+        scores = query @ key.transpose(2, 3) + looked_up.reshape(clips, stock.num_heads, frames, frames)
+        weights = (scores if attention_mask is None else _masked(scores, attention_mask)).softmax(-1)
+        return stock.linear_out((weights @ value).transpose(1, 2).flatten(2)), None
+
+
+def _masked(scores: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    return scores.masked_fill(~mask, -1e9) if mask.dtype == torch.bool else scores + mask

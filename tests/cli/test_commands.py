@@ -1,0 +1,121 @@
+import os
+import select
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import tiny
+
+from warraq.diacritization.reading import strip_marks
+
+WARRAQ = [sys.executable, "-m", "warraq_cli"]
+SIMPLE = ["transcribe", "punctuate", "diacritize", "calibrate", "convert", "push", "demo"]
+STAGED = [
+    f"{verb} {noun}" for verb in ("train", "tune", "evaluate") for noun in ("recognizer", "punctuator", "diacritizer")
+]
+ARABIC = "ذهب الطالب إلى المدرسة\r\n\r\nثم عاد"
+
+
+@pytest.mark.parametrize("name", [*SIMPLE, *STAGED])
+def test_help_has_an_example(command, name):
+    assert f"Example: warraq {name}" in command(*name.split(), "--help").out
+
+
+def test_help_and_mistakes_do_not_wait_for_torch():
+    program = "import sys, warraq_cli.main as m; m.run(['--help']); m.run(['punctuate', 'x']); print(*sys.modules)"
+    assert "torch" not in subprocess.check_output([sys.executable, "-c", program], text=True).split()
+
+
+def test_models_and_trainers_need_only_the_core_libraries():
+    absent = (
+        "av datasets evaluate jiwer matplotlib onnx onnxruntime optuna praatio pysubs2 rapidfuzz torchaudio".split()
+    )  # noqa: SIM905
+    program = f"import sys; sys.modules.update(dict.fromkeys({absent})); import warraq; "
+    program += "print(warraq.DiacritizationTrainer, warraq.PunctuationTrainer, warraq.RecognitionTrainer)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).count("Trainer") == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("diacritize gone.txt", "gone.txt: no such file"),
+        ("diacritize --text x --passes 0", "--passes"),
+        ("diacritize --text x --model ./gone", "no such model folder"),
+        ("diacritize --text x --model .", "no config.json"),
+        ("diacritize --text x --audio old.txt", "old.txt is not an audio"),
+        ("diacritize --text x --device moon", "no device"),
+        ("diacritize old.txt", "--encoding"),
+        ("diacritize old.txt --encoding klingon", "not an encoding"),
+        ("diacritize old.txt --output old.txt", "--overwrite"),
+        ("punctuate --text x --lookahead 9", "from 0 to 4"),
+        ("transcribe gone.wav", "gone.wav: no such file"),
+        ("train diacritizer old.txt --output old.txt", "holds data"),
+        ("train diacritizer old.txt --output model --set speed=3", "'speed' is neither"),
+        ("train diacritizer old.txt --output model --set learning_rate=fast", "must be a number"),
+        ("train recognizer . --output model", "no recording"),
+        ("convert old.txt --output model", "not a PyTorch file"),
+    ],
+)
+def test_a_mistake_gives_one_line(command, arguments, cause, tmp_path, monkeypatch, encoder):
+    monkeypatch.chdir(tmp_path)
+    Path("old.txt").write_bytes(ARABIC.encode("cp1256"))
+    outcome = command(*arguments.split(), *(["--base", encoder] if "recognizer" in arguments else []))
+    assert (outcome.status > 0, outcome.out, outcome.err.count("\n")) == (True, "", 1)
+    assert cause in outcome.err
+    assert Path("old.txt").read_bytes() == ARABIC.encode("cp1256")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1256"])
+def test_a_file_from_notepad_gives_the_same_text(command, diacritize, tmp_path, encoding):
+    (tmp_path / "a.txt").write_bytes(ARABIC.encode(encoding))
+    outcome = command("diacritize", tmp_path / "a.txt", *(["--encoding", encoding] if encoding == "cp1256" else []))
+    assert outcome == (0, diacritize(ARABIC)["text"], "")
+
+
+def test_the_bundled_diacritizer_needs_no_network_and_says_nothing_else(tmp_path):
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)}
+    done = subprocess.run([*WARRAQ, "diacritize"], input=ARABIC.encode(), env=offline, capture_output=True, check=True)
+    assert strip_marks(done.stdout.decode()) == ARABIC != done.stdout.decode()
+    assert not [line for line in done.stderr.splitlines() if not line.startswith(b"Preparing the model")]
+    done = subprocess.run([*WARRAQ, "punctuate", "--text", "hello"], env=offline, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "Hub cannot be reached" in done.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's always-full device")
+def test_a_full_disk_gives_one_line(command):
+    assert command("diacritize", "--text", ARABIC, "--output", "/dev/full") == (1, "", "warraq: the disk is full\n")
+
+
+def live(tagger, *options):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen([*WARRAQ, "punctuate", "--stream", "--model", tagger, *options], bufsize=0, **pipes)
+
+
+def expect(process, wanted):
+    seen = b""
+    while len(seen) < len(wanted) and select.select([process.stdout], [], [], 60)[0]:
+        seen += (piece := process.stdout.read(100))
+        assert piece, process.stderr.read()
+    assert seen == wanted
+
+
+def test_a_stream_prints_each_word_once_final_and_ends_cleanly_on_ctrl_c(tagger):
+    with live(tagger) as process:
+        process.stdin.write(b"we saw cats in pa")
+        expect(process, b"We saw ")
+        process.stdin.write(b"ris\nwell i ")
+        expect(process, b"cats in Paris.\n")
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (130, b"warraq: interrupted\n")
+
+
+def test_silence_flushes_a_stream_and_a_closed_pipe_gives_one_line(tagger):
+    with live(tagger, "--flush-after", "0.2") as process:
+        process.stdin.write(b"we saw cats in ")
+        expect(process, b"We saw cats in ")
+        process.stdout.close()
+        process.stdin.write(tiny.bare(tiny.english(3)).encode())
+        assert (process.wait(60), process.stderr.read()) == (1, b"warraq: the output was closed before the end\n")

@@ -1,0 +1,58 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from warraq.recognition.ctc import _Probabilities
+from warraq.runtime.engine import Engine
+from warraq.runtime.files import cache_folder, write_text
+from warraq.training.feature_cache import cached_features
+
+ROWS = np.random.default_rng(0).normal(size=(6, 400)).astype(np.float32)
+
+
+def layer(seed):
+    torch.manual_seed(seed)
+    return torch.nn.Sequential(torch.nn.Linear(400, 300))
+
+
+def test_int8_is_close_and_does_not_depend_on_the_batch():
+    fast, rows = Engine(layer(0)), ROWS * np.array([[1000], [1], [1], [1], [1], [1]], dtype=np.float32)
+    together, plain = fast(rows)[0], Engine(layer(0), "full")(rows)[0]
+    assert 0 < np.linalg.norm(together[1:] - plain[1:]) < 0.02 * np.linalg.norm(plain[1:])
+    np.testing.assert_allclose(fast(rows[1:2])[0], together[1:2], atol=1e-6)
+
+
+def test_an_export_is_made_once_and_never_serves_other_weights(tmp_path, monkeypatch):
+    monkeypatch.setenv("WARRAQ_CACHE", str(tmp_path))
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(lambda engine: engine(ROWS)[0], [Engine(layer(1)), Engine(layer(1))])
+    assert np.array_equal(first, second)
+    assert not np.allclose(Engine(layer(2))(ROWS)[0], first)
+    assert len(list(cache_folder("engines").glob("*.onnx"))) == 2
+
+
+def test_the_exported_attention_is_the_stock_one_at_any_length(encoder):
+    model = transformers.Wav2Vec2BertForCTC.from_pretrained(encoder, vocab_size=5)
+    for parameter in model.parameters():
+        torch.nn.init.normal_(parameter, std=0.3)
+    fast, plain = Engine(_Probabilities(model)), Engine(_Probabilities(model), "full")
+    for frames in (9, 150):
+        features = np.random.default_rng(0).normal(size=(1, frames, 160)).astype(np.float32)
+        np.testing.assert_allclose(fast(features)[0], plain(features)[0], atol=1e-5)
+
+
+def test_features_are_filed_under_their_sound_and_their_recipe():
+    def cached(samples, recipe, value):
+        return np.load(cached_features(samples, recipe, lambda: np.array([value]))).item()
+
+    assert [cached(ROWS, "a", 1), cached(ROWS, "a", 2), cached(ROWS, "b", 3), cached(-ROWS, "a", 4)] == [1, 1, 3, 4]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    write_text(tmp_path / "a.txt", "old")
+    with pytest.raises(UnicodeError):
+        write_text(tmp_path / "a.txt", "new\ud800")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.txt", "old")]
