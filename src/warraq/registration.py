@@ -27,7 +27,8 @@ _PIPELINES: Any = (DiacritizationPipeline, PunctuationPipeline, TranscriptionPip
 
 
 def register() -> None:
-    for config in (CattEncoderConfig, WordLstmConfig, *(model.config_class for model in _MODELS)):
+    configs: Any = (CattEncoderConfig, WordLstmConfig, *(model.config_class for model in _MODELS))
+    for config in configs:
         AutoConfig.register(config.model_type, config, exist_ok=True)
     for model in _MODELS:
         AutoModel.register(model.config_class, model, exist_ok=True)

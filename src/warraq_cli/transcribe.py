@@ -40,7 +40,7 @@ def transcribe(
 
     stages = {"punctuator": punctuator, "diacritizer": diacritizer}
     options = {name: False if stage == "none" else stage for name, stage in stages.items()}
-    options |= {"language": language, "greedy": greedy}  # type: ignore[dict-item]
+    options |= {"language": language, "greedy": greedy}
 
     def load() -> Any:
         return TranscriptionPipeline.load(model, **options, **running.pipeline_options())

@@ -21,8 +21,8 @@ def encode(path, codec, rate, channels=None, picture=None):
         video = picture and file.add_stream(picture, rate=1, width=16, height=16)
         sound = codec and file.add_stream(codec, rate=rate, layout=layout)
         if video:
-            video.pix_fmt = "yuvj420p" if picture == "mjpeg" else "yuv420p"
-            file.mux([*video.encode(av.VideoFrame(16, 16, video.pix_fmt)), *video.encode()])
+            video.codec_context.pix_fmt = pixels = "yuvj420p" if picture == "mjpeg" else "yuv420p"
+            file.mux([*video.encode(av.VideoFrame(16, 16, pixels)), *video.encode()])
         if sound:
             frame = av.AudioFrame.from_ndarray(channels, format="fltp", layout=layout)
             frame.sample_rate = rate

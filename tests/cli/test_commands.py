@@ -29,10 +29,8 @@ def test_help_and_mistakes_do_not_wait_for_torch():
 
 
 def test_models_and_trainers_need_only_the_core_libraries():
-    absent = (
-        "av datasets evaluate jiwer matplotlib onnx onnxruntime optuna praatio pysubs2 rapidfuzz torchaudio".split()
-    )  # noqa: SIM905
-    program = f"import sys; sys.modules.update(dict.fromkeys({absent})); import warraq; "
+    absent = "av datasets evaluate jiwer matplotlib onnx onnxruntime optuna praatio pysubs2 rapidfuzz torchaudio"
+    program = f"import sys; sys.modules.update(dict.fromkeys({absent.split()})); import warraq; "
     program += "print(warraq.DiacritizationTrainer, warraq.PunctuationTrainer, warraq.RecognitionTrainer)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).count("Trainer") == 3
 

@@ -62,7 +62,8 @@ def load_after_import(folder):
     assert pipeline("punctuation-restoration", model="me/branched", revision="v2")("we saw")["text"][0] == "W"
     assert pipeline("diacritization", model="me/ensemble")("كتب", passes=2)["text"][0] == "ك"
     assert pipeline("transcription", model="me/head")(torch.zeros(800).numpy())["text"] == ""
-    assert outputs(folder / "remote", folder / "again") == (found := outputs("me", folder / "imported"))
+    found = outputs("me", folder / "imported")
+    assert outputs(folder / "remote", folder / "again") == found
     return found
 
 

@@ -150,8 +150,8 @@ def test_a_lookahead_that_was_not_trained_is_refused(tag):
 
 @pytest.mark.real
 def test_the_bundled_model_in_int8_agrees_with_itself_and_with_full_precision(punctuate, data):
-    words = tiny.bare((data / "punctuation/validation/podcasts.txt").read_text(encoding="utf-8")).split()[:400]
-    whole = punctuate(" ".join(words))["text"].split()
-    full = pipeline("punctuation-restoration", precision="full")(" ".join(words))["text"].split()
-    assert sum(map(str.__ne__, whole, punctuate.stream(words))) <= 2
-    assert sum(map(str.__ne__, whole, full)) <= 10
+    words = tiny.bare((data / "punctuation/validation/podcasts.txt").read_text(encoding="utf-8")).split()[:2000]
+    whole = punctuate(" ".join(words), keep_case=True)["text"].split()
+    full = pipeline("punctuation-restoration", precision="full", keep_case=True)(" ".join(words))["text"].split()
+    assert sum(map(str.__ne__, whole, punctuate.stream(words, keep_case=True))) <= 0.005 * len(words)
+    assert sum(map(str.__ne__, whole, full)) <= 0.01 * len(words)

@@ -26,7 +26,7 @@ def test_the_head_runs_in_our_pipeline_and_in_the_stock_one(head_recognizer):
 @pytest.mark.parametrize("method", ["full", "lora"])
 def test_the_encoder_converges_and_is_saved_as_a_stock_model(command, encoder, whistled, tmp_path, method):
     options = tiny.settings(max_steps=200, eval_steps=100, learning_rate=0.003, stride=2, per_device_train_batch_size=4)
-    options += tiny.settings(gradient_accumulation_steps=1, activation_checkpointing=False)
+    options += tiny.settings(gradient_accumulation_steps=1, activation_checkpointing=False, bf16=False)
     assert (
         command("train", "recognizer", whistled, "--method", method, "--base", encoder, "-o", tmp_path, *options).status
         == 0
@@ -71,6 +71,7 @@ def test_endless_blanks_are_reported(encoder, whistled, tmp_path, caplog):
     rows = warraq.read_speech_corpus([whistled]).select(range(4))
     warraq.RecognitionTrainer(model, args, train_dataset=rows, processing_class=processor).train()
     assert "only blanks" in caplog.text
+    assert pipeline("transcription", model=model, processor=processor)(tiny.whistle("ab"))["text"] == ""
 
 
 @pytest.mark.parametrize(("speakers", "prompts", "by_speaker"), [(20, 400, True), (3, 100, False), (20, 19, False)])

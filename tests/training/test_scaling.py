@@ -97,11 +97,11 @@ def test_a_study_resumes(command, commands, stage, tmp_path):
 
 
 def test_two_workers_share_a_study(commands, tmp_path):
-    call = ["tune", *commands["diacritizer"], "--output", str(tmp_path), "--trials", "12", "--set", "max_steps=20"]
+    call = ["tune", *commands["diacritizer"], "--output", str(tmp_path), "--trials", "8", "--set", "eval_steps=2"]
     program = [sys.executable, str(Path(jobs.__file__)), json.dumps([call])]
     workers = [subprocess.Popen(program, env=os.environ | ENVIRONMENT, stderr=subprocess.PIPE, text=True) for _ in "ab"]
     logs = [worker.communicate(timeout=300)[1] for worker in workers]
     assert [worker.returncode for worker in workers] == [0, 0], logs
     study = optuna.load_study(study_name=None, storage=f"sqlite:///{tmp_path}/study.db")
-    assert len(study.trials) == 12
+    assert len(study.trials) == 8
     assert all(trial.state.name in ("COMPLETE", "PRUNED") for trial in study.trials)

@@ -22,8 +22,7 @@ def transcribe(head_recognizer):
 
 def test_a_long_recording_keeps_every_word_at_its_time(transcribe):
     texts = tiny.whistled_sentences(12, seed=3)
-    clips = [np.pad(tiny.whistle(f"{text} "), (0, 2000)) for text in texts * 3]
-    result = transcribe(np.concatenate(clips))
+    result = transcribe(tiny.whistle(" ".join(texts * 3)))
     assert result["duration"] > 2 * transcribe.recognizer.piece_seconds
     assert recognition_errors([result["text"]], [" ".join(texts * 3)])["cer"] < 20
     assert result["chunks"][-1]["timestamp"][1] == pytest.approx(result["duration"], abs=0.6)

@@ -52,7 +52,7 @@ def vary_voice(samples: np.ndarray, tempo: float) -> np.ndarray:
 
 def _stretch(samples: np.ndarray, tempo: float) -> np.ndarray:
     # Torchaudio's phase vocoder smears consonants; FFmpeg's overlap-add keeps them.
-    import av
+    import av.filter
 
     graph = av.filter.Graph()
     source = graph.add_abuffer(sample_rate=SAMPLE_RATE, format="fltp", layout="mono")
@@ -62,6 +62,6 @@ def _stretch(samples: np.ndarray, tempo: float) -> np.ndarray:
     pieces = []
     while True:
         try:
-            pieces.append(graph.pull().to_ndarray()[0])  # type: ignore[union-attr]
+            pieces.append(graph.pull().to_ndarray()[0])
         except av.EOFError:
             return np.concatenate(pieces) if pieces else samples

@@ -19,8 +19,8 @@ from warraq.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".aac", ".aif", ".aiff", ".wma", ".amr", ".oga")
-AUDIO_SUFFIXES += (".webm", ".mp4", ".mkv", ".mov", ".avi", ".mpg")
+_SOUND_SUFFIXES = (".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".aac", ".aif", ".aiff", ".wma", ".amr", ".oga")
+AUDIO_SUFFIXES = (*_SOUND_SUFFIXES, ".webm", ".mp4", ".mkv", ".mov", ".avi", ".mpg")
 _AUDIO_COLUMNS = ("file_name", "path", "audio", "filename", "audio_filepath", "audio_path", "audio_file", "file", "wav")
 _ID_COLUMNS = ("stem", "id")
 _TEXT_COLUMNS = ("text", "transcription", "sentence", "transcript", "text_diacritized", "text_undiacritized")

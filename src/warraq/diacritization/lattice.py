@@ -84,7 +84,7 @@ def forward_backward(
         gaps /= scales[frame]
         states = current
     gaps[1:] += leave(states)[word_ends]
-    total = max(gaps @ jumps[:, -1], 1e-300)
+    total = max(float(gaps @ jumps[:, -1]), 1e-300)
 
     sounds = np.zeros_like(prior, dtype=np.float64)
     letter_frames, active_frames = np.empty((frames, count)), np.empty((frames, count))

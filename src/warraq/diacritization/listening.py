@@ -104,7 +104,7 @@ def _support(emissions: np.ndarray, letters: np.ndarray, letter_frames: np.ndarr
 def _word_frames(active_frames: np.ndarray, word_starts: np.ndarray) -> np.ndarray:
     active = np.add.reduceat(active_frames, word_starts, axis=1) > 0.5
     frames = np.column_stack([active.argmax(0), len(active) - active[::-1].argmax(0)])
-    return np.where(active.any(0)[:, None], frames, np.nan)
+    return np.where(active.max(0)[:, None], frames, np.nan)
 
 
 def _windows(emissions: np.ndarray, letters: np.ndarray, word_starts: np.ndarray) -> Iterator[tuple[slice, slice]]:

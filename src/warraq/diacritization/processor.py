@@ -24,9 +24,7 @@ class CattWhisperProcessor(InstalledClass, ProcessorMixin):
     def for_config(cls, config: CattWhisperConfig) -> Self:
         return cls(WhisperFeatureExtractor(), pad_speech=config.pad_speech)
 
-    def __call__(  # type: ignore[override]
-        self, text: str | Sequence[str], audio: Any = None, return_tensors: str = "pt"
-    ) -> BatchFeature:
+    def __call__(self, text: str | Sequence[str], audio: Any = None, return_tensors: str = "pt") -> BatchFeature:
         """`input_ids` and `hint_ids` for each text, and `input_features` for one clip of at most 30 s."""
         readings = [read(line) for line in ([text] if isinstance(text, str) else text)]
         batch = {
@@ -45,7 +43,7 @@ class CattWhisperProcessor(InstalledClass, ProcessorMixin):
         features = self.feature_extractor(samples, sampling_rate=SAMPLE_RATE, max_length=length, return_tensors="np")
         return features["input_features"][0]
 
-    def decode(self, text: str, logits: Any) -> str:  # type: ignore[override]
+    def decode(self, text: str, logits: Any) -> str:
         """`text` with the marks that one row of the model's logits gives it."""
         from warraq.diacritization.choice import choose_marks
 

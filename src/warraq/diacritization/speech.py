@@ -1,6 +1,7 @@
 """The frozen Whisper encoder, and the small trained parts that sit on it."""
 
 from functools import cache
+from typing import Any
 
 import torch
 from torch import nn
@@ -15,7 +16,7 @@ from warraq.runtime.progress import without_bars
 
 
 @cache
-def load_whisper_encoder(name: str, revision: str | None) -> WhisperEncoder:
+def load_whisper_encoder(name: str, revision: Any) -> WhisperEncoder:
     with without_bars():
         whisper = WhisperModel.from_pretrained(name, revision=revision, dtype=torch.float32, use_safetensors=True)
     return whisper.encoder.requires_grad_(False).eval()
@@ -62,8 +63,8 @@ class SpeechPrefix(nn.Module):
             d_model=self.size,
             encoder_attention_heads=config.speech_heads,
             encoder_ffn_dim=4 * self.size,
-            attn_implementation="sdpa",
         )
+        block._attn_implementation = "sdpa"
         self.blocks = nn.ModuleList(WhisperEncoderLayer(block) for _ in range(config.trained_speech_blocks))
         self.norm = nn.LayerNorm(self.size)
         self.projection = nn.Linear(self.size, config.text_config.hidden_size)

@@ -45,6 +45,7 @@ class WarraqConfig(InstalledClass, PreTrainedConfig):
 
 
 class WarraqModel(InstalledClass, PreTrainedModel):
+    config: Any
     task: ClassVar[str]
     auto_classes: ClassVar[tuple[str, ...]] = ("AutoModel",)
 
@@ -67,7 +68,7 @@ class WarraqModel(InstalledClass, PreTrainedModel):
         if kwargs.pop("push_to_hub", False):
             raise InputError("save the model, then call its push_to_hub(repo_id)")
         preprocessor = self.preprocessor()
-        classes = {"AutoConfig": type(self.config), **dict.fromkeys(self.auto_classes, type(self))}
+        classes: dict[str, type] = {"AutoConfig": type(self.config), **dict.fromkeys(self.auto_classes, type(self))}
         if isinstance(preprocessor, InstalledClass):
             classes["AutoProcessor"] = type(preprocessor)
         self.config.auto_map = {auto: f"{STUB_MODULE}.{target.__name__}" for auto, target in classes.items()}
@@ -94,7 +95,7 @@ class WarraqModel(InstalledClass, PreTrainedModel):
         else:
             super()._init_weights(module)
 
-    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:
         from warraq.hub.push import push_saved
 
         return push_saved(self.save_pretrained, repo_id, **kwargs)

@@ -54,10 +54,10 @@ class CachedStep(nn.Module):
         self, ids: torch.Tensor, positions: torch.Tensor, mask: torch.Tensor, past: torch.Tensor, *asked: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
         parts = past.unbind(0)
-        cache = DynamicCache(list(zip(parts[::2], parts[1::2], strict=True)))
+        cache: Any = DynamicCache(list(zip(parts[::2], parts[1::2], strict=True)))
         states = run_backbone(self.backbone, ids, positions, mask, cache)
         seen = past.shape[3]
-        added = [torch.stack([layer.keys[:, :, seen:], layer.values[:, :, seen:]]) for layer in cache.layers]  # type: ignore[union-attr]
+        added = [torch.stack([layer.keys[:, :, seen:], layer.values[:, :, seen:]]) for layer in cache.layers]
         places, *targets = asked
         return self.readout(states.flatten(0, 1)[places], *targets), torch.stack(added)
 

@@ -27,11 +27,11 @@ class PunctuationEvaluation:
 
     @property
     def counts(self) -> PunctuationCounts:
-        labels = (np.array([word.mark for word in words]) for words in (self.predicted, self.expected))
+        predicted, expected = (np.array([word.mark for word in words]) for words in (self.predicted, self.expected))
         pairs = zip(self.predicted, self.expected, strict=True)
         right = sum((ours.final_text or "").startswith(theirs.spelled) for ours, theirs in pairs)
         cased = any(word.case for word in self.expected)
-        confusion = count_labels(*labels, size=len(self.marks))
+        confusion = count_labels(predicted, expected, len(self.marks))
         return PunctuationCounts(self.marks.names, confusion, right if cased else None)
 
     @property

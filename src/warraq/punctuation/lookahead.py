@@ -79,7 +79,7 @@ class LookaheadScoring:
         if len(memory.prefix) + len(added) > self.config.context_tokens:
             carried = memory.prefix[max(1, len(memory.prefix) - self.config.carried_tokens) :]
             memory.prefix, memory.past = [self.tokens.start, *carried], None
-        memory.prefix += added
+        memory.prefix.extend(added)
         return _Boundary(stream, {label: after[label in stream.marks.endings] for label in stream.allowed_marks(word)})
 
     def _continuation(self, words: Sequence[Word], starts_sentence: bool, count: int) -> tuple[int, ...]:

@@ -61,7 +61,7 @@ def set_case(word: str, case: Case) -> str:
     lowered = "".join(_counterpart(letter, letter.lower()) for letter in word)
     if case == Case.LOWER:
         return lowered
-    raised = regex.match(r"[^'’]*" if case == Case.UPPER else r"\p{L}?", lowered)[0]  # type: ignore[index]
+    raised = regex.match(r"[^'’]*" if case == Case.UPPER else r"\p{L}?", lowered)[0]
     return "".join(_counterpart(letter, letter.upper()) for letter in raised) + lowered[len(raised) :]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from warraq.errors import InputError
 from warraq.punctuation.marks import NOTHING, MarkSet
-from warraq.punctuation.words import read_reference
+from warraq.punctuation.words import Word, read_reference
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def count_marks(
     predictions: Sequence[str], references: Sequence[str], marks: Sequence[str] = (",", ".", "?")
 ) -> PunctuationCounts:
     mark_set = MarkSet(marks)
-    pairs = []
+    pairs: list[tuple[Word, Word]] = []
     for number, (prediction, reference) in enumerate(zip(predictions, references, strict=True), start=1):
         predicted, expected = read_reference(prediction, mark_set), read_reference(reference, mark_set)
         if [word.core for word in predicted] != [word.core for word in expected]:

@@ -158,7 +158,7 @@ class TaggerHead(nn.Module):
         parts = functional.pad(projected, (0, 0, 0, self.offsets)).unflatten(-1, (self.offsets, -1))
         words, evidence, logits = projected.shape[-2], 0, []
         for offset, classifier in enumerate(self.classifiers):
-            evidence = evidence + parts[..., offset : offset + words, offset, :]  # type: ignore[assignment]
+            evidence = evidence + parts[..., offset : offset + words, offset, :]
             logits.append(classifier(functional.gelu(self.norm(evidence))))
         return torch.stack(logits, dim=-2)
 

@@ -42,9 +42,8 @@ class PunctuationPipeline(WarraqPipeline):
         if not isinstance(model, LookaheadScorer | PunctuationTagger):
             raise InputError(f"a {type(model).__name__} is not a punctuator")
         super().__init__(model, **kwargs)
-        self.decider: Any = (Tagging if isinstance(model, PunctuationTagger) else LookaheadScoring)(
-            model, self.precision
-        )
+        kind = Tagging if isinstance(model, PunctuationTagger) else LookaheadScoring
+        self.decider = kind(self.model, self.precision)
 
     def new_stream(self, lookahead: int | None = None, keep_case: bool = False) -> Stream:
         config = self.model.config

@@ -48,7 +48,8 @@ class Tagging:
 
     def _jobs(self, stream: Stream) -> list[Job]:
         memory = stream.memory = stream.memory or _Memory([self.tokens.start])
-        past, jobs, asked = memory.past, [], []
+        past, jobs = memory.past, []
+        asked: list[int] = []
         seen = 0 if past is None else past.shape[3]
         for word in islice(stream.waiting, len(memory.states), None):
             # A typed mark is read with the word after it, since it may itself arrive as a later token.
@@ -59,7 +60,7 @@ class Tagging:
                 jobs.append(Job(past, memory.block[seen:], asked))
                 carried = memory.block[max(1, len(memory.block) - self.config.carried_tokens) :]
                 memory.block, past, seen, asked = [self.tokens.start, *carried], None, 0, []
-            memory.block += added
+            memory.block.extend(added)
             asked.append(len(memory.block) - seen - 1)
             memory.latest = word
         return [job for job in (*jobs, Job(past, memory.block[seen:], asked)) if job.asked]

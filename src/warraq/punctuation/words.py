@@ -60,11 +60,11 @@ def _masked(token: str) -> str:
 
 
 def _core_span(token: str) -> tuple[int, int]:
-    return (0, len(token)) if token.isalnum() else _PARTS.match(_masked(token)).span(2)  # type: ignore[union-attr]
+    return (0, len(token)) if token.isalnum() else _PARTS.match(_masked(token)).span(2)
 
 
 def with_mark(text: str, mark: str) -> str:
-    place = _TRAILING_MARKUP.search(text).start() if mark and text[-1] in ">}" else len(text)  # type: ignore[union-attr]
+    place = _TRAILING_MARKUP.search(text).start() if mark and text[-1] in ">}" else len(text)
     return text[:place] + mark + text[place:]
 
 
@@ -81,7 +81,7 @@ class WordReader:
     def read(self, token: str, starts_line: bool = False) -> Word:
         word = Word(token, starts_line=starts_line)
         masked = token if token.isalnum() else _masked(token)
-        lead, core, trail = _PARTS.match(masked).groups("")  # type: ignore[union-attr]
+        lead, core, trail = _PARTS.match(masked).groups("")
         typed = "".join(_TYPED_MARK.findall(trail if core else lead))
         if self._in_tag(masked, lead):
             self._pass_mark_back("".join(_TYPED_MARK.findall(masked.rpartition("]")[2])) if "]" in masked else "")

@@ -37,12 +37,13 @@ def create_recognizer(
         raise InputError(f"the method is one of {', '.join(get_args(Method))}, not {method!r}")
     tokenizer = build_tokenizer(letters)
     extractor = AutoFeatureExtractor.from_pretrained(base, trust_remote_code=False)
-    alphabet = {"vocab_size": len(tokenizer), "pad_token_id": tokenizer.pad_token_id}
+    alphabet: dict[str, Any] = {"vocab_size": len(tokenizer), "pad_token_id": tokenizer.pad_token_id}
     config = base_config(base)
     if method == "head":
         layers = sorted({max(1, config.num_hidden_layers * thirds // 3) for thirds in (1, 2)})
         settings = {"encoder_model": portable_name(base), "encoder_size": config.hidden_size, "encoder_layers": layers}
-        model = FrozenEncoderForCTC(FrozenEncoderConfig(**settings | alphabet | {"stride": stride} | changes))
+        changes = {**settings, **alphabet, "stride": stride, **changes}
+        model = FrozenEncoderForCTC(FrozenEncoderConfig(**changes))
     else:
         loss = {"ctc_loss_reduction": "mean", "ctc_zero_infinity": True, "bos_token_id": None, "eos_token_id": None}
         adapter = {"add_adapter": stride > 1, "num_adapter_layers": 1, "adapter_stride": 2}

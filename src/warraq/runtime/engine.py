@@ -49,12 +49,13 @@ class Engine:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything that changes the outputs."""
-        classes = {type(part) for part in self.module.modules()}
+        parts: list[Any] = list(self.module.modules())
+        classes = {type(part) for part in parts}
         sources = {inspect.getfile(kind) for kind in classes if kind.__module__.startswith("warraq.")}
-        configs = [part.config.to_dict() for part in self.module.modules() if hasattr(part, "config")]
+        configs = [part.config.to_dict() for part in parts if hasattr(part, "config")]
         # These say where a model came from, not what it computes.
         settings = [{key: config[key] for key in sorted(config.keys() - _PROVENANCE)} for config in configs]
-        scalings = [part.scaling for part in self.module.modules() if hasattr(part, "scaling")]
+        scalings = [part.scaling for part in parts if hasattr(part, "scaling")]
         return fingerprint(
             [
                 repr((self.module, settings, scalings, self.precision, self.device.type, int8.WEIGHT_LEVELS)).encode(),

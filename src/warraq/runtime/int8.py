@@ -1,10 +1,12 @@
 """Int8 stand-ins for linear layers, which exist only to be exported to ONNX Runtime.
 
 Each row of activations gets a scale of its own. With one scale for the whole batch, a language model's few huge
-activations drown the rest, and a result depends on what it was batched with.
+activations drown the rest, and a result depends on what it was batched with. Rows and weights are also turned by the
+same rotation, which leaves their product as it is and spreads a huge value over its neighbours.
 """
 
 import copy
+import math
 from typing import Any
 
 import torch
@@ -18,6 +20,7 @@ WEIGHT_LEVELS = 63 if _CPU.get("sse2") and not (_CPU.get("avx512_vnni") or _CPU.
 _ZERO_POINT = 128
 # Below this, scaling the rows costs more than integers save.
 _FEWEST_WEIGHTS = 100_000
+_ROTATED_TOGETHER = 64
 
 
 class _IntegerProduct(torch.autograd.Function):
@@ -39,18 +42,29 @@ class Int8Linear(nn.Module):
 
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None, channels_first: bool = False) -> None:
         super().__init__()
+        self.rotation = nn.Buffer(_hadamard(math.gcd(weight.shape[1], _ROTATED_TOGETHER)))
+        weight = self._rotated(weight)
         scales = weight.abs().amax(1).clamp(min=1e-12) / WEIGHT_LEVELS
         self.levels = nn.Buffer((weight / scales[:, None]).round().to(torch.int8).T.contiguous())
         self.scales = nn.Buffer(scales)
         self.bias, self.channels_first = bias, channels_first
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        rows = rows.transpose(1, 2) if self.channels_first else rows
+        rows = self._rotated(rows.transpose(1, 2) if self.channels_first else rows)
         largest = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
         row_scales = largest / (_ZERO_POINT - 1) + 1e-12
         output = _IntegerProduct.apply(rows * row_scales.reciprocal(), self.levels, self.scales) * row_scales
         output = output if self.bias is None else output + self.bias
         return output.transpose(1, 2) if self.channels_first else output
+
+    def _rotated(self, rows: torch.Tensor) -> torch.Tensor:
+        return (rows.reshape(-1, len(self.rotation)) @ self.rotation).reshape_as(rows)
+
+
+def _hadamard(size: int) -> torch.Tensor:
+    if size == 1:
+        return torch.ones(1, 1)
+    return torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5, _hadamard(size // 2))
 
 
 @torch.no_grad()
@@ -58,15 +72,15 @@ def int8_copy(module: nn.Module) -> nn.Module:
     """A copy with its large linear layers in int8 and any LoRA folded in. The other weights are shared."""
     replacements: dict[int, Any] = {id(parameter): parameter for parameter in module.parameters()}
     for layer in module.modules():
-        base = getattr(layer, "base_layer", layer)
+        base: Any = getattr(layer, "base_layer", layer)
         pointwise = isinstance(base, nn.Conv1d) and (base.kernel_size, base.stride, base.groups) == ((1,), (1,), 1)
         if not (isinstance(base, nn.Linear) or pointwise) or base.weight.numel() < _FEWEST_WEIGHTS:
             continue
         weight = base.weight
         if base is not layer:
-            merged = copy.deepcopy(layer)
-            merged.merge()  # type: ignore[operator]
-            weight = merged.base_layer.weight  # type: ignore[union-attr]
+            merged: Any = copy.deepcopy(layer)
+            merged.merge()
+            weight = merged.base_layer.weight
         replacements[id(layer)] = Int8Linear(weight.flatten(1), base.bias, pointwise)
     copied = copy.deepcopy(module, replacements)
     for name, layer in list(copied.named_modules()):

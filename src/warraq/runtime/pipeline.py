@@ -79,5 +79,5 @@ class WarraqPipeline(Pipeline):
         # The stock method adds `custom_pipelines`, which would demand `trust_remote_code` of everyone.
         self.model.save_pretrained(save_directory, **kwargs)
 
-    def push_to_hub(self, repo_id: str, **options: Any) -> Any:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         return push_saved(self.save_pretrained, repo_id, **options)

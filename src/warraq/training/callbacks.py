@@ -22,10 +22,10 @@ class TimeLimit(TrainerCallback):
     def spent_share(self) -> float:
         return 0 if self.started is None else (time.monotonic() - self.started) / self.seconds
 
-    def on_train_begin(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
+    def on_train_begin(self, args: Any, state: Any, control: TrainerControl, **kwargs: Any) -> None:
         self.started = time.monotonic() - state.stateful_callbacks.get("seconds_spent", 0)
 
-    def on_step_end(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
+    def on_step_end(self, args: Any, state: Any, control: TrainerControl, **kwargs: Any) -> None:
         state.stateful_callbacks["seconds_spent"] = self.spent_share * self.seconds
         if self.spent_share >= 1:
             control.should_training_stop = True

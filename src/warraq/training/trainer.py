@@ -39,6 +39,9 @@ class WarraqTrainer(Trainer):
 
     arguments_class: ClassVar[type[WarraqTrainingArguments]]
     args: Any
+    model: Any
+    train_dataset: Any
+    hub_model_id: Any
     loss_is_scaled_for_ga = True
 
     def __init__(
@@ -53,7 +56,7 @@ class WarraqTrainer(Trainer):
         peft_config: PeftConfig | None = None,
         **kwargs: Any,
     ) -> None:
-        self.peft_config = peft_config
+        self.peft_config: Any = peft_config
         self.args = args = args or self.arguments_class()
         super().__init__(
             model=None if model is None else self.prepare_model(model),
@@ -101,7 +104,8 @@ class WarraqTrainer(Trainer):
     def train(self, *args: Any, **kwargs: Any) -> Any:
         output = super().train(*args, **kwargs)
         if kwargs.get("trial") is None:
-            self.model.eval()
+            # Mixed precision wraps `forward`, and a pipeline that is given the model must choose for itself.
+            self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False).eval()
             self.finish_training()
         return output
 
@@ -140,7 +144,7 @@ class WarraqTrainer(Trainer):
 
     def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
         is_new = self.lr_scheduler is None
-        scheduler = super().create_scheduler(num_training_steps, optimizer)
+        scheduler: Any = super().create_scheduler(num_training_steps, optimizer)
         if is_new and (limit := self.time_limit):
 
             def squeeze(schedule: Callable[[float], float]) -> Callable[[int], float]:

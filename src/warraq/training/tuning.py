@@ -28,7 +28,7 @@ def tune(
         raise InputError(f"{unknown[0]!r} is not a numeric training argument")
     metric = f"eval_{args.metric_for_best_model.removeprefix('eval_')}"
     args.save_strategy, args.load_best_model_at_end, args.save_minutes = "no", False, None
-    shared = {"direction": "maximize" if args.greater_is_better else "minimize", "study_name": name}
+    shared: dict[str, Any] = {"direction": "maximize" if args.greater_is_better else "minimize", "study_name": name}
     shared |= {"load_if_exists": True, "pruner": optuna.pruners.MedianPruner(n_startup_trials=3)}
     study, database = _open_study(folder, storage, shared)
 
