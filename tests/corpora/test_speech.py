@@ -8,7 +8,7 @@ import tiny
 
 from warraq import InputError, read_speech_corpus
 from warraq.audio.decoding import load_audio
-from warraq.corpora.speech import CorpusOptions
+from warraq.corpora.speech import CorpusOptions, is_speech_corpus
 from warraq.formats.transcripts import format_transcript
 
 NAMES = ["a/صوت 1.wav", "a/é.wav", "b/3.wav", "b/4.wav"]
@@ -73,6 +73,13 @@ def test_text_files_beside_the_recordings(folder):
         (folder / name).with_suffix(".txt").write_text(f"{text}\r\n", encoding="utf-16")
     assert contents(folder) == EXPECTED
     assert set(read_speech_corpus([folder])["speaker"]) == {"a", "b"}
+
+
+def test_a_table_whose_recordings_are_elsewhere(folder, tmp_path_factory):
+    apart = tmp_path_factory.mktemp("table")
+    (apart / "metadata.csv").write_text(table(names=[folder / name for name in NAMES]), encoding="utf-8")
+    assert is_speech_corpus(apart)
+    assert contents(apart) == EXPECTED
 
 
 def test_parquet(folder):

@@ -44,7 +44,8 @@ class CorpusOptions:
 def is_speech_corpus(source: str | Path) -> bool:
     path = Path(source)
     if path.is_dir():
-        return any(file.suffix.lower() in (*AUDIO_SUFFIXES, ".parquet") for file in path.rglob("*"))
+        recordings = (file for file in path.rglob("*") if file.suffix.lower() in (*AUDIO_SUFFIXES, ".parquet"))
+        return any(recordings) or _find_table(path) is not None
     return path.suffix.lower() in (*TABLE_SUFFIXES, ".parquet") or bool(_HUB_DATASET.fullmatch(str(source)))
 
 
