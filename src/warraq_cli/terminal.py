@@ -1,5 +1,6 @@
 """Results go to standard output or to a file, and everything else to standard error."""
 
+import gc
 import logging
 import os
 import sys
@@ -10,6 +11,7 @@ from warraq_cli.failures import Refusal
 
 
 def configure() -> None:
+    gc.set_threshold(200_000)  # importing torch and transformers would set off hundreds of useless collections
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")  # type: ignore[union-attr]
     logger = logging.getLogger("warraq")
     logger.addHandler(logging.StreamHandler())

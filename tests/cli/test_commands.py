@@ -65,6 +65,14 @@ def test_a_mistake_gives_one_line(command, arguments, cause, tmp_path, monkeypat
     assert Path("old.txt").read_bytes() == ARABIC.encode("cp1256")
 
 
+def test_what_cannot_be_streamed_has_a_limit(command, tmp_path):
+    with (tmp_path / "huge.txt").open("wb") as file:
+        file.truncate(3 * 10**9)
+    assert "over 2 GB" in command("diacritize", tmp_path / "huge.txt").err
+    clip = tiny.write_wav(tmp_path / "a.wav", tiny.noise(1))
+    assert "2,000,000 characters" in command("diacritize", "--text", "كتب " * 600_000, "--audio", clip).err
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1256"])
 def test_a_file_from_notepad_gives_the_same_text(command, diacritize, tmp_path, encoding):
     (tmp_path / "a.txt").write_bytes(ARABIC.encode(encoding))

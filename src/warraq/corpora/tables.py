@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from warraq.corpora.text import read_text
+from warraq.corpora.text import read_text, refuse_huge
 from warraq.errors import InputError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json")
@@ -72,6 +72,7 @@ def _delimited_cells(path: Path, text: str, is_header: Callable[[Sequence[str]],
 def _excel_cells(path: Path) -> list[list[str]]:
     from openpyxl import load_workbook
 
+    refuse_huge(path)
     try:
         sheet = load_workbook(path, data_only=True).worksheets[0]
     except (zipfile.BadZipFile, KeyError) as error:

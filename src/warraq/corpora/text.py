@@ -11,6 +11,7 @@ from typing import IO, Any
 from warraq.errors import InputError
 
 _OPENERS: dict[str, Any] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
+_MOST_BYTES = 2e9
 _TEXT_SUFFIXES = (".txt", *_OPENERS)
 
 
@@ -55,7 +56,13 @@ def decoded(raw: Any, encoding: str | None) -> IO[str]:
         raise InputError(f"--encoding {encoding} is not an encoding") from error
 
 
+def refuse_huge(path: Path | None) -> None:
+    if path is not None and path.is_file() and path.stat().st_size > _MOST_BYTES:
+        raise InputError(f"{path} is over {_MOST_BYTES / 1e9:.0f} GB, and would be read whole; split it")
+
+
 def read_text(path: Path | None, encoding: str | None = None) -> str:
+    refuse_huge(path)
     return "".join(read_lines(path, encoding))
 
 

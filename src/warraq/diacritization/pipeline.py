@@ -21,6 +21,7 @@ from warraq.errors import InputError
 from warraq.runtime.pipeline import BUNDLED, WarraqPipeline
 
 _CHARACTERS_AT_ONCE = 200_000
+_MOST_SPOKEN_CHARACTERS = 2_000_000
 
 
 class DiacritizationPipeline(WarraqPipeline):
@@ -77,6 +78,8 @@ class DiacritizationPipeline(WarraqPipeline):
             if audio is None:
                 texts[index] = text
                 continue
+            if len(text) > _MOST_SPOKEN_CHARACTERS:
+                raise InputError(f"a text with a recording may have {_MOST_SPOKEN_CHARACTERS:,} characters; split both")
             part = _Part(text, lexicon)
             belief = self.diacritizer.with_audio(part.hinted, audio, passes, not all_passes, lattice)
             fit = None if belief.heard is None else round(belief.heard.fit, 3)
@@ -109,7 +112,9 @@ def _batches(texts: dict[int, str]) -> Iterator[list[tuple[int, int, str]]]:
     for index, text in texts.items():
         start = 0
         while start < len(text):
-            end = text.find("\n", start + _CHARACTERS_AT_ONCE) + 1 or len(text)
+            least = start + _CHARACTERS_AT_ONCE
+            end = text.find("\n", least, least + _CHARACTERS_AT_ONCE) + 1
+            end = end or text.find(" ", least + _CHARACTERS_AT_ONCE) + 1 or len(text)
             batch.append((index, start, text[start:end]))
             size, start = size + end - start, end
             if size >= _CHARACTERS_AT_ONCE:

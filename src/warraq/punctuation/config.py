@@ -6,7 +6,7 @@ from typing import Any
 
 from warraq.errors import InputError
 from warraq.hub.pretrained import WarraqConfig
-from warraq.punctuation.marks import MarkSet
+from warraq.punctuation.marks import Case, MarkSet, set_case
 
 _ENGLISH_I = ("I", "I'm", "I've", "I'll", "I'd")
 _COMMON_ENGLISH = "the and to of that it you we is for this have with are not be they what but was which were by or as"
@@ -48,6 +48,10 @@ class PunctuatorConfig(WarraqConfig):
             raise InputError(f"the marks must differ, and one must end a sentence: {' '.join(self.marks)}")
         if not 0 <= 2 * self.carried_tokens <= self.context_tokens:
             raise InputError("carried_tokens may be at most half of context_tokens")
+
+    def as_scored(self, core: str, starts_sentence: bool) -> str:
+        """A word as a scorer's language model reads it."""
+        return self.spellings.get(core) or (set_case(core, Case.CAPITAL) if starts_sentence else core)
 
     def knows(self, language: str | None, words: Sequence[str]) -> bool:
         """Whether the model is for `language` or, if there is no name to go by, for the language of `words`."""

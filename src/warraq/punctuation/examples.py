@@ -75,7 +75,7 @@ class PunctuationExamples(Examples):
                 word = words[start]
                 starts_sentence = start == 0 or words[start - 1].mark in self.marks.endings
                 ids += self.tokens.of_word(
-                    as_scored(word.core, starts_sentence, self.config) if for_scorer else word.core
+                    self.config.as_scored(word.core, starts_sentence) if for_scorer else word.core
                 )
                 ends.append(len(ids) - 1)
                 marks.append(word.mark)
@@ -86,8 +86,3 @@ class PunctuationExamples(Examples):
                 start += 1
             window = {"input_ids": ids, "word_ends": ends, "marks": marks, "cases": cases}
             yield {name: np.array(values, dtype=np.int32) for name, values in window.items()}
-
-
-def as_scored(core: str, starts_sentence: bool, config: PunctuatorConfig) -> str:
-    """A word as the scorer's language model reads it."""
-    return config.spellings.get(core) or (set_case(core, Case.CAPITAL) if starts_sentence else core)

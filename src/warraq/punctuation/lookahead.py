@@ -11,7 +11,6 @@ import numpy as np
 
 from warraq.errors import InputError
 from warraq.punctuation.decoder import Decoder, Job, WordTokens, extended
-from warraq.punctuation.examples import as_scored
 from warraq.punctuation.marks import NOTHING, MarkSet
 from warraq.punctuation.model import LookaheadScorer, TokenScores
 from warraq.punctuation.stream import Stream
@@ -75,7 +74,7 @@ class LookaheadScoring:
         if min(map(len, after.values())) < stream.lookahead and not stream.draining:
             return None
         memory = stream.memory = stream.memory or _Memory([self.tokens.start])
-        added = self.tokens.of_word(as_scored(word.core, stream.starts_sentence, self.config))
+        added = self.tokens.of_word(self.config.as_scored(word.core, stream.starts_sentence))
         if len(memory.prefix) + len(added) > self.config.context_tokens:
             carried = memory.prefix[max(1, len(memory.prefix) - self.config.carried_tokens) :]
             memory.prefix, memory.past = [self.tokens.start, *carried], None
@@ -83,7 +82,7 @@ class LookaheadScoring:
         return _Boundary(stream, {label: after[label in stream.marks.endings] for label in stream.allowed_marks(word)})
 
     def _continuation(self, words: Sequence[Word], starts_sentence: bool, count: int) -> tuple[int, ...]:
-        spelled = (as_scored(word.core, starts_sentence and not index, self.config) for index, word in enumerate(words))
+        spelled = (self.config.as_scored(word.core, starts_sentence and word is words[0]) for word in words)
         return tuple(islice(chain.from_iterable(map(self.tokens.of_word, spelled)), count))
 
     def _score(self, boundaries: Sequence[_Boundary], wanted: Callable[[int], bool]) -> None:

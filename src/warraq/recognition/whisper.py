@@ -5,16 +5,27 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
+from transformers.modeling_outputs import BaseModelOutput
 
 from warraq.audio.decoding import SAMPLE_RATE
 from warraq.errors import InputError
 from warraq.formats.words import TimedWord
 from warraq.hub.pretrained import without_load_report
-from warraq.runtime.engine import Precision, half_precision
+from warraq.runtime.engine import Engine, Precision, half_precision
 
 # Far more than anyone says. It ends the loops that Whisper falls into on noise.
 _TOKENS_A_SECOND = 20
 _NO_SPEECH = 0.6
+
+
+class _EncoderStates(nn.Module):
+    def __init__(self, encoder: nn.Module) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        return self.encoder(features).last_hidden_state
 
 
 class WhisperRecognizer:
@@ -22,6 +33,7 @@ class WhisperRecognizer:
 
     def __init__(self, model: Any, extractor: Any, tokenizer: Any, precision: Precision) -> None:
         self.model, self.extractor, self.tokenizer, self.precision = model, extractor, tokenizer, precision
+        self.encoder = Engine(_EncoderStates(model.get_encoder()), precision)
         settings = model.generation_config
         self.languages = getattr(settings, "lang_to_id", None) if getattr(settings, "is_multilingual", False) else None
         self.aligns = bool(getattr(settings, "alignment_heads", None))
@@ -36,8 +48,8 @@ class WhisperRecognizer:
     def _recognize(self, samples: np.ndarray, language: str | None) -> tuple[list[TimedWord], str | None]:
         model, seconds = self.model, len(samples) / SAMPLE_RATE
         inputs = self.extractor(samples, sampling_rate=SAMPLE_RATE, return_attention_mask=True, return_tensors="pt")
-        inputs = inputs.to(model.device)
-        encoded = model.get_encoder()(inputs.input_features)
+        states: Any = torch.from_numpy(self.encoder(inputs.input_features.numpy())[0]).to(model.device)
+        encoded = BaseModelOutput(last_hidden_state=states)
         start = torch.tensor([[model.generation_config.decoder_start_token_id]], device=model.device)
         first = model(encoder_outputs=encoded, decoder_input_ids=start, use_cache=False).logits[0, 0].softmax(-1)
         no_speech = getattr(model.generation_config, "no_timestamps_token_id", 0) - 1
@@ -50,7 +62,7 @@ class WhisperRecognizer:
             prompt = {"language": self._language_token(language, first), "task": "transcribe"}
         output = model.generate(
             encoder_outputs=encoded,
-            attention_mask=inputs.attention_mask,
+            attention_mask=inputs.attention_mask.to(model.device),
             max_new_tokens=min(10 + round(_TOKENS_A_SECOND * seconds), model.config.max_target_positions - 4),
             return_token_timestamps=self.aligns,
             return_dict_in_generate=True,
