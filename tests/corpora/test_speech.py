@@ -132,3 +132,10 @@ def test_an_unquoted_separator_is_not_read_as_a_shorter_transcript(folder):
     (folder / "metadata.csv").write_text("path,text\nb/3.wav,yes\nb/4.wav,yes, please\n")
     with pytest.raises(InputError, match="row 3: more cells"):
         contents(folder)
+
+
+@pytest.mark.parametrize("offset", ["NaN", "Infinity", "null", "-1", '"soon"'])
+def test_a_time_that_is_no_time_is_refused(folder, offset):
+    (folder / "manifest.jsonl").write_text(f'{{"audio": "b/3.wav", "text": "a", "offset": {offset}, "duration": 0.1}}')
+    with pytest.raises(InputError, match="row 1: offset and duration"):
+        contents(folder)

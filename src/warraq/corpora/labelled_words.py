@@ -1,23 +1,26 @@
 """Punctuated text from plain files, or from IWSLT's files of one word and its label a line."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import regex
 
 from warraq.corpora.text import read_lines, text_files
 from warraq.errors import InputError
 
 _MARKS = {"O": "", "COMMA": ",", "PERIOD": ".", "QUESTION": "?"}
-_LABELLED = re.compile(rf"([^\t]*)\t({'|'.join(_MARKS)})\s*")
-_SPLIT_CONTRACTION = re.compile(r"n't|'(?:s|m|re|ve|ll|d)?")
+_LABELLED = regex.compile(rf"([^\t]*)\t({'|'.join(_MARKS)})\s*")
+_HAS_LABEL = regex.compile(rf"(?:^|[\t,;])\"?(?:{'|'.join(_MARKS)})\"?(?:[\t,;]|\s*$)")
+_SPLIT_CONTRACTION = regex.compile(r"n't|'(?:s|m|re|ve|ll|d)?")
 
 
 def read_punctuated(sources: Iterable[Path], encoding: str | None = None) -> list[str]:
     texts: list[str] = []
     for path in text_files(sources):
         lines = list(read_lines(path, encoding))
-        first = next((line for line in lines if line.strip()), "")
-        texts += _sentences(path, lines) if _LABELLED.fullmatch(first) else filter(None, map(str.strip, lines))
+        top = [line for line in lines[:50] if line.strip()]
+        is_labelled = 2 * sum(bool(_HAS_LABEL.search(line)) for line in top) > len(top)
+        texts += _sentences(path, lines) if is_labelled else filter(None, map(str.strip, lines))
     return texts
 
 
@@ -34,7 +37,7 @@ def _sentences(path: Path, lines: list[str]) -> Iterator[str]:
             words[-1] = [words[-1][0] + word * is_word, mark or words[-1][1] * (not is_word)]
         elif is_word:
             # The label is the truth: signs left on a token must not read as marks.
-            words.append([re.sub(r"^\W+|\W+$", "", word), mark])
+            words.append([regex.sub(r"^\W+|\W+$", "", word), mark])
     sentence = []
     for word, mark in words:
         sentence.append(word + mark)

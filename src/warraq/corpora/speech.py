@@ -27,6 +27,7 @@ _TEXT_COLUMNS = ("text", "transcription", "sentence", "transcript", "text_diacri
 _SPEAKER_COLUMNS = ("speaker", "speaker_id", "client_id")
 # In order of preference. Common Voice's other tables hold test clips, or clips that listeners rejected.
 _TABLE_NAMES = ("metadata.*", "manifest.*", "train.tsv", "validated.tsv", "*_list.tsv", "*_input.json")
+_SECONDS = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE]-\d+)?")
 _HUB_DATASET = re.compile(r"hf:(?P<name>[^:]+)(?::(?P<config>[^:]*))?(?::(?P<split>.+))?")
 
 
@@ -60,7 +61,7 @@ def read_speech_corpus(sources: Sequence[str | Path], options: CorpusOptions | N
 
 
 def _read_source(source: str | Path, options: CorpusOptions) -> Any:
-    from datasets import Dataset, load_dataset
+    from datasets import Dataset, Features, Value, load_dataset
 
     path = Path(source)
     if hub := _HUB_DATASET.fullmatch(str(source)):
@@ -84,7 +85,7 @@ def _read_source(source: str | Path, options: CorpusOptions) -> Any:
     if not rows:
         raise InputError(f"{path} holds no recording{' with a transcript' if options.needs_text else ''}")
     columns = {name: [row.get(name, "") for row in rows] for name in dict.fromkeys(key for row in rows for key in row)}
-    return Dataset.from_dict(columns).cast_column("audio", _audio_feature())
+    return Dataset.from_dict(columns, Features({**dict.fromkeys(columns, Value("string")), "audio": _audio_feature()}))
 
 
 def _audio_feature() -> Any:
@@ -200,11 +201,11 @@ def _table_rows(table: Path, folder: _Folder, options: CorpusOptions) -> Iterato
 def _span(row: dict[str, Any], where: str) -> tuple[float | None, float | None]:
     """The part of its file that a row stands for, by `start` and `end` or by `offset` and `duration`."""
     for first, second in (("start", "end"), ("offset", "duration")):
-        if row.get(first) not in (None, "") and row.get(second) not in (None, ""):
-            try:
-                start, other = (float(str(row[name]).replace(",", ".")) for name in (first, second))
-            except ValueError as error:
-                raise InputError(f"{where}: {first} and {second} must be numbers of seconds") from error
+        if first in row and second in row and {row[first], row[second]} - {None, ""}:
+            typed = [str(row[name]).replace(",", ".") for name in (first, second)]
+            if not all(map(_SECONDS.fullmatch, typed)):
+                raise InputError(f"{where}: {first} and {second} must be numbers of seconds")
+            start, other = map(float, typed)
             return start, other + (start if second == "duration" else 0)
     return None, None
 

@@ -94,12 +94,12 @@ PRESETS = {
         needs_base=True,
     ),
     "lattice": Preset(
-        {"speech_layers": [4, 6], "pad_speech": False, "lattice_layers": 4},
+        {"speech_layers": [4, 6], "pad_speech": False, "lattice_layers": 6},
         {
             **_FROM_SCRATCH,
             "learning_rate": 3e-3,
             "warmup_steps": 0.03,
-            "num_train_epochs": 6,
+            "num_train_epochs": 14,
             "freeze_text_encoder": True,
             "vary_voices": True,
             "cached_copies": 1,

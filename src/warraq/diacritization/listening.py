@@ -26,6 +26,8 @@ class Weighing:
     """The power to which its probabilities are raised, since CTC is overconfident."""
     floor: float = 1e-3
     """No sound is ever ruled out by more than this."""
+    missed_shadda: float = 0.8
+    """How often a doubled letter is heard as a single one. It differs only in length, which tempo hides."""
     dropped_ending: float = 0.1
     """How often a speaker drops an ending with no pause after it."""
     dropped_at_pause: float = 0.9
@@ -74,6 +76,7 @@ def listen(ids: np.ndarray, probabilities: np.ndarray, emissions: np.ndarray, we
     word_fits = np.add.reduceat(support, word_starts) / np.diff(boundaries)
     evidence = posterior / prior + 1e-30
     evidence = evidence / evidence.max(1, keepdims=True) + weighing.floor
+    evidence[:, script.SHADDA_ID :] += weighing.missed_shadda * evidence[:, : script.SUKUN_ID]
     heard = Heard(np.ones_like(probabilities), word_fits, times, float(support.mean()))
 
     word_of_letter = script.word_numbers(ids)[places]
