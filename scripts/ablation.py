@@ -19,7 +19,7 @@ from warraq.diacritization.pipeline import DiacritizationPipeline
 HEARING = {
     name: PRESETS["lattice"].arguments[name] for name in ("vary_voices", "cached_copies", "time_mask", "noise_snr")
 }
-SHORT_RUN = {"learning_rate": 4e-4, "num_train_epochs": 2, "hint_share": 0, "save_strategy": "no"}
+SHORT_RUN = {"learning_rate": 4e-4, "num_train_epochs": 1, "hint_share": 0, "save_strategy": "no"}
 PLAIN = {"weight_decay": 0.0, "focal_gamma": 0.0, "label_smoothing": 0.0, "r_drop_weight": 0.0}
 STEPS = {
     "plain fine-tuning with prefix fusion": (),

@@ -48,6 +48,11 @@ def respell(text: str, rules: list) -> str:
     return text
 
 
+def is_sparse(word: str) -> bool:
+    counted = word.replace(f"ال{SUKUN}", "ال").replace(f"إ{KASRA}", "إ")
+    return 2 * len(re.findall(f"{LETTER}(?={MARK})", counted)) < len(strip_marks(word))
+
+
 def restore_sparse_words(text: str, generator: random.Random) -> str:
     """The cleaned Tashkeela has no word with marks on under half of its letters, such as الناس or قالوا.
 
@@ -56,9 +61,7 @@ def restore_sparse_words(text: str, generator: random.Random) -> str:
 
     def detach(match: re.Match[str]) -> str:
         word = f"ا{match[2]}" if match[1] == f"ل{KASRA}" else match[2]
-        counted = word.replace(f"ال{SUKUN}", "ال").replace(f"إ{KASRA}", "إ")
-        marked = len(re.findall(f"{LETTER}(?={MARK})", counted))
-        if 2 * marked >= len(strip_marks(word)) or generator.random() < 0.45:
+        if not is_sparse(word) or generator.random() < 0.45:
             return match[0]
         return {f"ب{KASRA}": "فِي ", f"ل{KASRA}": "عَلَى "}.get(match[1], "") + word
 

@@ -19,7 +19,7 @@ def commands(folder, language_model, encoder, english_file, whistled):
         "punctuator": [english_file, "--base", language_model, *tiny.settings(calibration_words=0, head_size=16)],
         "recognizer": [
             *(whistled, "--base", encoder, "--method", "head"),
-            *tiny.settings(dropout=0, masked_share=0, head_size=16, ngram_order=0),
+            *tiny.settings(dropout=0, channel_dropout=0, masked_share=0, head_size=16, ngram_order=0),
         ],
     }
     shared = tiny.settings(max_steps=4, optim="sgd", learning_rate=0.1, warmup_steps=0, bf16=False)

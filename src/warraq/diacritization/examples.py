@@ -13,6 +13,7 @@ from warraq.runtime.batching import groups
 from warraq.training.trainer import Examples
 
 _LINES_AT_ONCE = 20_000
+_TANWIN = [script.MARK_ID[mark] for mark in (script.FATHATAN, script.DAMMATAN, script.KASRATAN)]
 
 
 def trusted_labels(ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
@@ -25,6 +26,7 @@ def trusted_labels(ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
         script.is_one_of(ids, "اىآإ")
         | (script.is_one_of(ids, "و") & (vowel_before == script.MARK_ID[script.DAMMA]))
         | (script.is_one_of(ids, "ي") & (vowel_before == script.MARK_ID[script.KASRA]))
+        | (script.is_one_of(ids, "و") & np.isin(vowel_before, _TANWIN))
         | (script.is_one_of(ids, "ل") & script.HAS_SHADDA[after])
     )
     trusted = (marks != NO_MARK) | (may_be_bare & word_is_marked[words])

@@ -5,8 +5,8 @@ from torch import nn
 from torch.nn import functional
 
 from warraq.diacritization.config import CattEncoderConfig, WordLstmConfig
+from warraq.diacritization.recurrent import BiLstm, pick
 from warraq.diacritization.script import FIRST_LETTER, MARKS, PAD, VOCABULARY_SIZE
-from warraq.runtime.recurrent import BiLstm, pick
 
 
 class CattLayer(nn.Module):

@@ -33,7 +33,7 @@ METHOD_ARGUMENTS: dict[str, dict[str, Any]] = {
     "head": {
         "learning_rate": 2e-3,
         "warmup_steps": 0.05,
-        "num_train_epochs": 25,
+        "num_train_epochs": 32,
         "per_device_train_batch_size": 8,
         "gradient_accumulation_steps": 1,
         "weight_decay": 0.1,

@@ -20,8 +20,9 @@ class FrozenEncoderConfig(WarraqConfig):
         encoder_layers: The layers whose outputs are read, counting from 1. Those above the last are never loaded.
         stride: How many 20 ms frames make one CTC step.
         head_size: The width of the head.
-        head_layers: Its bidirectional LSTMs.
+        head_layers: Its convolutions.
         dropout: In the head.
+        channel_dropout: The share of the encoder's channels hidden in each training clip.
         masked_share: The share of frames hidden in training, in spans of 100 ms.
     """
 
@@ -30,12 +31,13 @@ class FrozenEncoderConfig(WarraqConfig):
     encoder_model: str = BASE_MODEL
     encoder_revision: str | None = None
     encoder_size: int = 1024
-    encoder_layers: list[int] = field(default_factory=lambda: [8, 16])
+    encoder_layers: list[int] = field(default_factory=lambda: [16])
     stride: int = 2
-    head_size: int = 320
-    head_layers: int = 2
-    dropout: float = 0.2
-    masked_share: float = 0.1
+    head_size: int = 256
+    head_layers: int = 5
+    dropout: float = 0.25
+    channel_dropout: float = 0.4
+    masked_share: float = 0.15
     vocab_size: int = 32
     pad_token_id: int | None = 31
 

@@ -40,7 +40,7 @@ def create_recognizer(
     alphabet: dict[str, Any] = {"vocab_size": len(tokenizer), "pad_token_id": tokenizer.pad_token_id}
     config = base_config(base)
     if method == "head":
-        layers = sorted({max(1, config.num_hidden_layers * thirds // 3) for thirds in (1, 2)})
+        layers = [max(1, config.num_hidden_layers * 2 // 3)]
         settings = {"encoder_model": portable_name(base), "encoder_size": config.hidden_size, "encoder_layers": layers}
         changes = {**settings, **alphabet, "stride": stride, **changes}
         model = FrozenEncoderForCTC(FrozenEncoderConfig(**changes))

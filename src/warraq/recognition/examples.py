@@ -37,5 +37,10 @@ class RecognitionExamples(Examples):
         samples = load_audio(self.rows[self.clips[index].row]["audio"])
         return {"input_features": extract_features(self.extractor, samples), "labels": self.labels[index]}
 
+    def state_statistics(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each channel's mean and standard deviation, over a few hundred clips."""
+        states = np.concatenate([np.load(path) for path in self.paths[:: 1 + len(self.paths) // 200]])
+        return states.mean(0, dtype=np.float32), states.std(0, dtype=np.float32) + 1e-4
+
     def _encode(self, encoder: Engine, samples: np.ndarray) -> np.ndarray:
         return encoder(extract_features(self.extractor, samples)[None])[0][0]

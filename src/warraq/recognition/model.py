@@ -12,7 +12,6 @@ from transformers.modeling_outputs import CausalLMOutput
 from warraq.errors import InputError
 from warraq.hub.pretrained import WarraqModel, without_load_report
 from warraq.recognition.config import FrozenEncoderConfig
-from warraq.runtime.recurrent import BiLstm
 
 _MASKED_SPAN = 5
 
@@ -59,9 +58,11 @@ class FrozenEncoderForCTC(WarraqModel):
     def __init__(self, config: FrozenEncoderConfig) -> None:
         super().__init__(config)
         size = config.head_size
-        self.projection = nn.Linear(config.encoder_size * len(config.encoder_layers), size)
+        inputs = config.encoder_size * len(config.encoder_layers)
+        self.state_mean, self.state_deviation = nn.Buffer(torch.zeros(inputs)), nn.Buffer(torch.ones(inputs))
+        self.projection = nn.Linear(inputs, size)
         self.subsample = nn.Conv1d(size, size, 3, stride=config.stride, padding=1)
-        self.lstms = nn.ModuleList(BiLstm(size, size) for _ in range(config.head_layers))
+        self.convolutions = nn.ModuleList(nn.Conv1d(size, size, 5, padding=2) for _ in range(config.head_layers))
         self.norms = nn.ModuleList(nn.LayerNorm(size) for _ in range(config.head_layers + 1))
         self.lm_head = nn.Linear(size, config.vocab_size)
         self.dropout = nn.Dropout(config.dropout)
@@ -81,18 +82,19 @@ class FrozenEncoderForCTC(WarraqModel):
         """Takes the feature extractor's output, or `encoder_states` that were computed before."""
         if encoder_states is None:
             encoder_states = self.encoder.to(self.device, self.dtype)(input_features, attention_mask)
-        layers = encoder_states.to(self.dtype).split(self.config.encoder_size, dim=-1)
-        states = torch.cat([functional.layer_norm(layer, (self.config.encoder_size,)) for layer in layers], dim=-1)
+        # A few of the encoder's channels are ten times as loud as the rest.
+        states = (encoder_states.to(self.dtype) - self.state_mean) / self.state_deviation
         mask = torch.ones_like(states[..., 0]) if attention_mask is None else attention_mask.to(states.dtype)
-        lengths = self._get_feat_extract_output_lengths(mask.sum(1, keepdim=True).long())
+        present = mask[:, :: self.config.stride, None]
         if self.training:
-            states = states * self.dropout(torch.ones_like(states[:, :1]))
+            states = states * functional.dropout(torch.ones_like(states[:, :1]), self.config.channel_dropout)
             starts = (torch.rand_like(mask) < self.config.masked_share / _MASKED_SPAN).to(mask.dtype)
             mask = mask * (1 - functional.max_pool1d(starts, _MASKED_SPAN, 1, _MASKED_SPAN // 2))
         states = functional.gelu(self.projection(states)) * mask[..., None]
         states = self.norms[0](self.subsample(states.transpose(1, 2)).transpose(1, 2))
-        for lstm, norm in zip(self.lstms, self.norms[1:], strict=True):
-            states = norm(states + torch.cat(lstm(self.dropout(states), lengths), dim=-1))
+        for convolution, norm in zip(self.convolutions, self.norms[1:], strict=True):
+            mixed = convolution((self.dropout(states) * present).transpose(1, 2))
+            states = norm(states + functional.gelu(mixed).transpose(1, 2))
         return CausalLMOutput(logits=self.lm_head(self.dropout(states)))
 
     def _get_feat_extract_output_lengths(self, frames: Any) -> Any:

@@ -71,7 +71,7 @@ class RecognitionPlan:
         layer_weights = 7 * encoder.hidden_size**2 + 4 * encoder.hidden_size * encoder.intermediate_size
         one_pass = 2 * layer_weights * encoder.num_hidden_layers * frames
         # Operations, weighted by how far below a plain product each kind of work was seen to run.
-        once, each_epoch = (0.45 * one_pass, 2.2e7 * frames) if self.method == "head" else (0, 6 * one_pass)
+        once, each_epoch = (0.2 * one_pass, 6e6 * frames) if self.method == "head" else (0, 6 * one_pass)
         speed = 60 * _operations_a_second(args.device) * args.world_size
         return max(1, once / speed + min(epochs * each_epoch / speed, args.max_minutes or float("inf")))
 

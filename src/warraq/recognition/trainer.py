@@ -74,6 +74,15 @@ class RecognitionTrainer(WarraqTrainer):
             logger.warning("Left out %s: %s", name, reason)
         return RecognitionExamples(rows, check, self.processing_class, self._frozen_encoder)
 
+    def _inner_training_loop(self, *args: Any, **kwargs: Any) -> Any:
+        # Only here has `model_init` made the model that will be trained.
+        model = self.bare_model
+        if isinstance(model, FrozenEncoderForCTC) and not model.state_mean.any():
+            mean, deviation = self.train_dataset.state_statistics()
+            model.state_mean.copy_(torch.from_numpy(mean))
+            model.state_deviation.copy_(torch.from_numpy(deviation))
+        return super()._inner_training_loop(*args, **kwargs)
+
     def collate(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         name = "encoder_states" if "encoder_states" in examples[0] else "input_features"
         batch = {
