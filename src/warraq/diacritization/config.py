@@ -74,7 +74,7 @@ class CattWhisperConfig(WarraqConfig):
     frames_per_prefix_token: int = 10
     lattice_layers: int = 0
     lattice_size: int = 192
-    acoustic_weight: float = 1.0
+    acoustic_weight: float = 1.2
     min_fit: float = 0.5
     reads_hints: bool = False
 

@@ -22,16 +22,16 @@ _PAUSE_SECONDS = 0.3
 class Weighing:
     """How far the acoustic head is believed. Chosen on the even rows of the speech validation sets."""
 
-    sharpness: float = 0.6
+    sharpness: float = 0.5
     """The power to which its probabilities are raised, since CTC is overconfident."""
     floor: float = 1e-3
     """No sound is ever ruled out by more than this."""
     missed_shadda: float = 0.8
     """How often a doubled letter is heard as a single one. It differs only in length, which tempo hides."""
-    dropped_ending: float = 0.1
+    dropped_ending: float = 0.05
     """How often a speaker drops an ending with no pause after it."""
     dropped_at_pause: float = 0.9
-    word_fit: tuple[float, float] = (0.25, 0.7)
+    word_fit: tuple[float, float] = (0.3, 0.8)
     """A word's sound counts for nothing at the first fit, and in full at the second."""
 
 
