@@ -12,7 +12,7 @@ from warraq.corpora.labelled_words import read_punctuated
 from warraq.punctuation.evaluation import evaluate_punctuator
 from warraq.punctuation.pipeline import PunctuationPipeline
 
-CALIBRATION_WORDS, TEST_WORDS = 2000, 3000
+CALIBRATION_WORDS, TEST_WORDS = 1500, 2000
 
 
 def main(data: Path, model: str) -> None:

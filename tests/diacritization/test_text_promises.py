@@ -11,6 +11,7 @@ from transformers import pipeline
 
 from warraq import InputError
 from warraq.diacritization.reading import read, strip_marks
+from warraq.diacritization.script import first_letters
 
 ARABIC_BLOCKS = st.one_of(
     st.characters(min_codepoint=0x600, max_codepoint=0x6FF), st.characters(min_codepoint=0xFB50, max_codepoint=0xFEFF)
@@ -84,9 +85,19 @@ def test_spellings_of_one_word_read_alike(first, second):
     assert read(first).spell(read(first).marks) == read(second).spell(read(second).marks)
 
 
-def test_a_lone_shadda_gains_a_vowel_and_typed_marks_are_hints(diacritize):
+def test_a_lone_shadda_gains_a_vowel(diacritize):
     assert diacritize("علّم الرجل ابنه")["text"].startswith("عَل\u0651\u064eمَ")
-    assert diacritize("كُتب الدرس")["text"].startswith("كُتِبَ")
+
+
+def test_typed_marks_are_hints_for_the_other_letters(diacritize, data):
+    text = (data / "arabic-text/validation/wikinews-2014.txt").read_text(encoding="utf-8")[:30_000]
+    expected, bare = read(text), read(strip_marks(text))
+    first = first_letters(expected.ids)
+    plain, hinted = (
+        (read(diacritize(bare.write(expected.marks * first * shown))["text"]).marks != expected.marks)[~first].sum()
+        for shown in (0, 1)
+    )
+    assert hinted < 0.95 * plain
 
 
 def test_a_very_long_line_is_marked_to_its_end(diacritize):
