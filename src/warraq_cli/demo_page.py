@@ -70,7 +70,7 @@ def _transcription_tab(pipeline: Callable[[], Any]) -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "subtitles.srt"
             path.write_text(subtitles, encoding="utf-8")
-            return result["text"], subtitles, download.move_resource_to_block_cache(path)  # type: ignore[return-value]
+            return result["text"], subtitles, download.move_resource_to_block_cache(path)
 
     with gradio.Row():
         with gradio.Column():

@@ -70,11 +70,13 @@ class LookaheadScorerConfig(PunctuatorConfig):
 
     model_type = "warraq_lookahead_scorer"
 
-    calibration: dict[str, dict[str, float]] = field(default_factory=lambda: {"2": {"alpha": 0.5, "tau": 0.0}})
+    calibration: dict[str, dict[str, float]] = field(
+        default_factory=lambda: {"0": {"alpha": 1.0, "tau": -1.6}, "2": {"alpha": 0.5, "tau": 0.0}}
+    )
 
     def alpha_and_tau(self, lookahead: int) -> tuple[float, float]:
-        """Those of the nearest calibrated lookahead."""
-        nearest = self.calibration[min(self.calibration, key=lambda known: abs(int(known) - lookahead))]
+        """Those of the nearest calibrated lookahead, and of the longer if two are as near."""
+        nearest = self.calibration[min(self.calibration, key=lambda known: abs(int(known) - lookahead - 0.1))]
         return nearest["alpha"], nearest["tau"]
 
 
