@@ -97,7 +97,11 @@ def test_a_full_disk_gives_one_line(command):
 
 def live(tagger, *options):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([*WARRAQ, "punctuate", "--stream", "--model", tagger, *options], bufsize=0, **pipes)
+    program = [*WARRAQ, "punctuate", "--stream", "--model", tagger, *options]
+    # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+    return subprocess.Popen(
+        program, bufsize=0, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes
+    )
 
 
 def expect(process, wanted):

@@ -1,11 +1,15 @@
 import json
+import shutil
 
 import pytest
 import tiny
 import transformers
+from transformers import BertConfig, BertModel
 
 from warraq.corpora.labelled_words import read_punctuated
 from warraq.punctuation.metric import punctuation_scores
+from warraq.punctuation.recipe import make_trainer
+from warraq.training.job import TrainingJob
 
 
 def test_scores():
@@ -40,3 +44,11 @@ def test_other_marks_on_a_bert(command, language_model, tmp_path):
     )
     assert command("punctuate", "--model", tmp_path / "model", "--text", "نعم جاء هل ذهب").out == "نعم، جاء. هل ذهب؟\n"
     assert "does not know Latin" in command("punctuate", "--model", tmp_path / "model", "--text", "we saw").err
+
+
+def test_an_encoder_is_trained_more_gently_than_a_causal_model(language_model, english_file, tmp_path):
+    encoder = shutil.copytree(language_model, tmp_path / "bert")
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "num_hidden_layers": 1}
+    BertModel(BertConfig(vocab_size=330, **sizes)).save_pretrained(encoder)
+    jobs = [TrainingJob([str(english_file)], tmp_path, base=str(base)) for base in (encoder, language_model)]
+    assert [make_trainer(job).args.learning_rate for job in jobs] == [3e-4, 1e-3]

@@ -131,7 +131,8 @@ def _decode(container: Any, name: str, start: float) -> Iterator[tuple[np.ndarra
             frames = packet.decode()
         except av.InvalidDataError:
             damaged += 1
-            yield np.zeros(round((packet.duration or 0) * stream.time_base * stream.rate), np.float32), stream.rate
+            rate = stream.codec_context.sample_rate
+            yield np.zeros(round((packet.duration or 0) * stream.time_base * rate), np.float32), rate
             continue
         for frame in frames:
             if layout != (layout := (frame.format.name, frame.layout.name, frame.sample_rate)):

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from transformers import AutoConfig
+from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig
 
 from warraq.corpora.labelled_words import read_punctuated
 from warraq.errors import InputError
@@ -25,9 +25,11 @@ def make_trainer(
     job: TrainingJob, kind: str = "tagger", marks: Sequence[str] | None = None, searching: bool = False
 ) -> PunctuationTrainer:
     """The base is a language model, or a punctuator to train further. Only a search measures along the way."""
-    args = job.arguments(PunctuationTrainingArguments, {}, best_by="f1" if searching else None)
     base = existing(job.base or PunctuatorConfig.language_model)
     start = AutoConfig.from_pretrained(base, trust_remote_code=False)
+    # At the rate that suits a causal model, a BERT can collapse into writing no marks at all.
+    defaults = {"learning_rate": 3e-4} if type(start) in MODEL_FOR_MASKED_LM_MAPPING else {}
+    args = job.arguments(PunctuationTrainingArguments, defaults, best_by="f1" if searching else None)
     continues = isinstance(start, PunctuatorConfig)
     config = (start if continues else _KINDS[kind].config_class(language_model=base)).to_dict()
     if continues and marks and list(marks) != start.marks:
