@@ -42,7 +42,7 @@ def scoring_plain(inputs: Inputs) -> Timing:
     encode, cache = AutoTokenizer.from_pretrained(_LANGUAGE_MODEL).encode, DynamicCache()
 
     def scores(ids: list[int]) -> Any:
-        return model(torch.tensor([ids]), past_key_values=cache).logits.log_softmax(-1)
+        return model(torch.tensor([ids]), cache=cache).logits.log_softmax(-1)
 
     @torch.inference_mode()
     def decide(words: tuple[str, ...]) -> None:
