@@ -48,7 +48,7 @@ def main(data: str, work: str, *words: str) -> None:
     for title, module, *cases in ROWS:
         for case in cases if not words or any(word in title for word in words) else ():
             each = timings[module, case] = timings.get((module, case)) or measure(data, work, module, case)
-            ratio = f"{each.seconds / timings[module, cases[0]].seconds:.1f}x"
+            ratio = f"{each.seconds / timings[module, cases[0]].seconds:.2f}x"
             first, ratio = (title, "") if case == cases[0] else ("", ratio)
             cells = (first, each.name, f"{each.seconds:.3g}", ratio, each.megabytes, each.note)
             print(f"| {' | '.join(map(str, cells))} |", flush=True)
