@@ -62,7 +62,7 @@ def _recording(label: str) -> Any:
 
 def _transcription_tab(pipeline: Callable[[], Any]) -> None:
     @_explained
-    def transcribe(audio: str | None, language: str) -> tuple[str, str, str]:
+    def transcribe(audio: str | None, language: str) -> tuple[str, str, str | None]:
         if not audio:
             raise InputError("Record or upload a clip first.")
         result = pipeline()(audio, language=language.strip() or None)
