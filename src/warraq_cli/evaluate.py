@@ -131,11 +131,11 @@ def diacritizer(
 
     Example: warraq evaluate diacritizer Dev/ --by nationality --output errors.html
     """
+    from warraq.corpora.speech import read_speech_or_text
     from warraq.diacritization.evaluation import evaluate_diacritizer
-    from warraq.diacritization.recipe import read_rows
     from warraq.diacritization.report import diacritization_report
 
-    rows = read_rows(data, reading.corpus_options())
+    rows = read_speech_or_text(data, reading.corpus_options())
     groups = _column(rows, by)
     evaluation = evaluate_diacritizer(load_diacritizer(models, running), rows, not text_only, passes=passes)
     reporting.write(diacritization_report(evaluation, by, groups))

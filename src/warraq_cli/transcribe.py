@@ -1,5 +1,6 @@
 """`warraq transcribe`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -69,8 +70,9 @@ def _targets(audio: list[str], kind: str, output: Path | None, overwrite: bool) 
     if in_folder and not output.is_dir() and (output.exists() or output.suffix.lower()[1:] in _SUFFIXES):
         raise Refusal(f"several recordings need a folder, and {output} names a file")
     paths = [output / (Path(name).stem + _SUFFIXES[kind]) if in_folder else output for name in audio]
+    writers = Counter(paths)
     for name, path in zip(audio, paths, strict=True):
-        if paths.count(path) > 1:
+        if writers[path] > 1:
             raise Refusal(f"two recordings would both be written to {path}")
         if path.exists() and Path(name).exists() and path.samefile(name):
             raise Refusal(f"{path} is the recording itself")

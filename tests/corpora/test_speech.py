@@ -82,6 +82,12 @@ def test_a_table_whose_recordings_are_elsewhere(folder, tmp_path_factory):
     assert contents(apart) == EXPECTED
 
 
+def test_a_stray_table_does_not_make_a_folder_of_text_a_speech_corpus(tmp_path):
+    for name in ("story.txt", "sources.csv", "counts.csv"):
+        (tmp_path / name).write_text("title,words")
+    assert not is_speech_corpus(tmp_path)
+
+
 def test_parquet(folder):
     cells = [{"bytes": (folder / name).read_bytes(), "path": f"gone/{name}"} for name in NAMES]
     rows = datasets.Dataset.from_dict({"audio": cells, "sentence": TEXTS})

@@ -14,13 +14,15 @@ from typing import Any
 
 from warraq.corpora.annotations import ANNOTATION_SUFFIXES, linked_media, read_annotations
 from warraq.corpora.tables import TABLE_SUFFIXES, column_key, read_table
-from warraq.corpora.text import read_text
+from warraq.corpora.text import read_text, read_text_rows
 from warraq.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-_SOUND_SUFFIXES = (".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".aac", ".aif", ".aiff", ".wma", ".amr", ".oga")
-AUDIO_SUFFIXES = (*_SOUND_SUFFIXES, ".webm", ".mp4", ".mkv", ".mov", ".avi", ".mpg")
+AUDIO_SUFFIXES = (
+    *(".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".aac", ".aif", ".aiff", ".wma", ".amr", ".oga"),
+    *(".webm", ".mp4", ".mkv", ".mov", ".avi", ".mpg"),
+)
 _AUDIO_COLUMNS = ("file_name", "path", "audio", "filename", "audio_filepath", "audio_path", "audio_file", "file", "wav")
 _ID_COLUMNS = ("stem", "id")
 _TEXT_COLUMNS = ("text", "transcription", "sentence", "transcript", "text_diacritized", "text_undiacritized")
@@ -46,7 +48,8 @@ def is_speech_corpus(source: str | Path) -> bool:
     path = Path(source)
     if path.is_dir():
         recordings = (file for file in path.rglob("*") if file.suffix.lower() in (*AUDIO_SUFFIXES, ".parquet"))
-        return any(recordings) or _find_table(path) is not None
+        # A folder of text may hold a stray table, so only one with a corpus's own name counts.
+        return any(recordings) or any(_tables(path, pattern) for pattern in _TABLE_NAMES)
     return path.suffix.lower() in (*TABLE_SUFFIXES, ".parquet") or bool(_HUB_DATASET.fullmatch(str(source)))
 
 
@@ -58,6 +61,14 @@ def read_speech_corpus(sources: Sequence[str | Path], options: CorpusOptions | N
     if len(parts) == 1:
         return parts[0]
     return concatenate_datasets([part.select_columns(["file_name", "audio", "text", "speaker"]) for part in parts])
+
+
+def read_speech_or_text(sources: Sequence[str], options: CorpusOptions) -> Any:
+    """Speech corpora or text files, but not both."""
+    spoken = [is_speech_corpus(source) for source in sources]
+    if any(spoken) and not all(spoken):
+        raise InputError(f"{sources[spoken.index(False)]} is not a speech corpus, and text cannot be mixed with those")
+    return read_speech_corpus(sources, options) if any(spoken) else read_text_rows(map(Path, sources), options.encoding)
 
 
 def _read_source(source: str | Path, options: CorpusOptions) -> Any:
@@ -142,11 +153,14 @@ def _share_tail(first: str, second: str) -> bool:
     return first.rpartition("/")[2] == second.rpartition("/")[2]
 
 
-def _find_table(folder: Path) -> Path | None:
+def _tables(folder: Path, pattern: str) -> list[Path]:
     tables = sorted(path for path in folder.iterdir() if path.suffix.lower() in TABLE_SUFFIXES)
-    tables = [path for path in tables if not path.name.startswith((".", "~$"))]
+    return [path for path in tables if not path.name.startswith((".", "~$")) and Path(path.name.lower()).match(pattern)]
+
+
+def _find_table(folder: Path) -> Path | None:
     for pattern in (*_TABLE_NAMES, "*.[ct]sv", "*.xlsx", "*.jsonl"):
-        found = [path for path in tables if Path(path.name.lower()).match(pattern)]
+        found = _tables(folder, pattern)
         if len(found) > 1:
             raise InputError(f"{folder} has several tables ({', '.join(path.name for path in found)}): name one")
         if found:

@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from peft import LoraConfig
 from transformers import AutoModel
 
-from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
+from warraq.corpora.speech import is_speech_corpus, read_speech_or_text
 from warraq.corpora.splitting import split_off_validation
-from warraq.corpora.text import read_text_rows
 from warraq.diacritization.arguments import PRESETS, DiacritizationTrainingArguments, Preset
 from warraq.diacritization.config import CattWhisperConfig
 from warraq.diacritization.ensemble import DiacritizationEnsemble
@@ -26,23 +24,15 @@ SEARCH_SPACE = {"r_drop_weight": (0.0, 4.0), "focal_gamma": (0.0, 2.0), "label_s
 SEARCH_SPACE |= {"weight_decay": (0.001, 0.2), "speech_dropout": (0.0, 0.3)}
 
 
-def read_rows(sources: list[str], options: Any) -> Any:
-    """Speech corpora or text files, but not both."""
-    spoken = [is_speech_corpus(source) for source in sources]
-    if any(spoken) and not all(spoken):
-        raise InputError(f"{sources[spoken.index(False)]} is not a speech corpus, and text cannot be mixed with those")
-    return read_speech_corpus(sources, options) if any(spoken) else read_text_rows(map(Path, sources), options.encoding)
-
-
 def make_trainer(job: TrainingJob, preset: str | None = None, lora_rank: int | None = None) -> DiacritizationTrainer:
     chosen = _preset(job, preset)
     args = job.arguments(DiacritizationTrainingArguments, {"seed": chosen.seeds[0], **chosen.arguments}, best_by="wer")
     base = job.base or (DiacritizationPipeline.default_model if chosen.needs_base else None)
     start = None if base is None else _load_start(base)
     config = _config(job, chosen, start)
-    rows, validation = read_rows(job.data, job.corpus), None
+    rows, validation = read_speech_or_text(job.data, job.corpus), None
     if job.validation:
-        validation = read_rows(job.validation, job.corpus)
+        validation = read_speech_or_text(job.validation, job.corpus)
     elif args.eval_strategy != "no":
         speakers = list(rows["speaker"]) if "speaker" in rows.column_names else []
         rows, validation = map(rows.select, split_off_validation(list(map(strip_marks, rows["text"])), speakers))
