@@ -10,6 +10,7 @@ from typer import Argument, Option
 from warraq_cli.corpus import json_lines, run_corpus, weights_of
 from warraq_cli.failures import Refusal
 from warraq_cli.options import Models, Output, Overwrite, Passes, Reading, Running, Text, grouped
+from warraq_cli.startup import defer_registration
 from warraq_cli.terminal import check_output, emit, read_input, say
 
 
@@ -43,12 +44,17 @@ def diacritize(
         raise Refusal("choose --pausal or --no-endings")
     if file not in (None, "-") and not str(file).startswith("hf:") and not Path(str(file)).exists():
         raise Refusal(f"{file}: no such file or folder")
+    defer_registration()
     from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
     from warraq.corpora.text import read_lines
 
-    options = {"passes": passes, "all_passes": all_passes, "return_words": kind == "json"}
-    options |= {"endings": "pausal" if pausal else "none" if no_endings else "all"}  # type: ignore[dict-item]
-    options |= {"lexicon": list(read_lines(lexicon, reading.encoding))} if lexicon else {}  # type: ignore[dict-item]
+    options: dict[str, Any] = {
+        "passes": passes,
+        "all_passes": all_passes,
+        "return_words": kind == "json",
+        "endings": "pausal" if pausal else "none" if no_endings else "all",
+        "lexicon": list(read_lines(lexicon, reading.encoding)) if lexicon else [],
+    }
     if file is not None and is_speech_corpus(file):
         if text is not None or audio is not None:
             raise Refusal("a corpus brings its own text and audio")
@@ -57,10 +63,32 @@ def diacritize(
     if kind == "ksaa":
         raise Refusal("--format ksaa needs a corpus")
     content = read_input(None if file is None else Path(file), text, reading.encoding)
-    result = load_diacritizer(models, running, **options)({"text": content, "audio": audio})
-    if audio is not None and not result["used_audio"]:
+    if audio is None:
+        result = _from_text(content, models, running, options)
+    elif not (result := load_diacritizer(models, running, **options)({"text": content, "audio": audio}))["used_audio"]:
         say(f"{audio} does not fit the text, so the marks come from the text alone")
     return emit(json_lines([result]) if kind == "json" else [result["text"]], output)
+
+
+def _from_text(text: str, models: list[str] | None, running: Running, options: dict[str, Any]) -> dict[str, Any]:
+    """Without torch, if an earlier run has left a shortcut."""
+    from warraq.diacritization.choice import parse_lexicon
+    from warraq.diacritization.marking import mark_texts
+    from warraq.diacritization.shortcut import TextShortcut
+    from warraq.runtime.files import BUNDLED
+
+    folder, *others = map(Path, models or [BUNDLED / "diacritizer"])
+    if others or not folder.is_dir() or options["passes"] or running.precision == "full":
+        return load_diacritizer(models, running, **options)(text)
+    shortcut = TextShortcut(folder, running.device)
+    if score := shortcut.take():
+        return mark_texts(
+            [text], score, options["endings"], parse_lexicon(options["lexicon"]), options["return_words"]
+        )[0]
+    pipeline = load_diacritizer(models, running, **options)
+    result = pipeline(text)
+    shortcut.leave(pipeline.diacritizer)
+    return result
 
 
 def load_diacritizer(models: list[str] | None, running: Running, **options: Any) -> Any:

@@ -1,5 +1,6 @@
 """The `warraq` command. Nothing here imports `warraq` until a command runs, so that `--help` is instant."""
 
+import gc
 import sys
 
 from warraq_cli import calibrate, convert, demo, diacritize, evaluate, punctuate, push, train, transcribe, tune
@@ -32,4 +33,6 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     configure()
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # the collections at exit would walk every object of every library
+    sys.exit(status)

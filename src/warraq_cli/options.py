@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
+
+from warraq_cli.startup import finish_registration
 
 TextFile = Annotated[Path | None, Argument(exists=True, allow_dash=True, help="Standard input if left out.")]
 Text = Annotated[str | None, Option(help="The text itself, instead of a FILE.")]
@@ -44,8 +47,7 @@ class Running:
     device: Annotated[str | None, Option(help="Such as cpu or cuda:1. The best at hand by default.")] = None
 
     def pipeline_options(self) -> dict[str, Any]:
-        import os
-
+        finish_registration()
         import torch
 
         from warraq.errors import InputError

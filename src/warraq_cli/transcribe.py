@@ -9,6 +9,7 @@ from typer import Argument, Option
 from warraq_cli.corpus import run_corpus, weights_of
 from warraq_cli.failures import Refusal
 from warraq_cli.options import Greedy, Language, Model, Overwrite, Reading, Running, grouped
+from warraq_cli.startup import defer_registration
 from warraq_cli.terminal import check_output, emit, say
 
 Format = Literal["txt", "srt", "vtt", "json", "eaf", "textgrid"]
@@ -36,14 +37,16 @@ def transcribe(
     """
     if len(audio) == 1 and not audio[0].startswith("hf:") and not Path(audio[0]).exists():
         raise Refusal(f"{audio[0]}: no such file or folder")
+    defer_registration()
     from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
-    from warraq.transcription.pipeline import TranscriptionPipeline
 
     stages = {"punctuator": punctuator, "diacritizer": diacritizer}
     options = {name: False if stage == "none" else stage for name, stage in stages.items()}
     options |= {"language": language, "greedy": greedy}
 
     def load() -> Any:
+        from warraq.transcription.pipeline import TranscriptionPipeline
+
         return TranscriptionPipeline.load(model, **options, **running.pipeline_options())
 
     if not any(map(is_speech_corpus, audio)):

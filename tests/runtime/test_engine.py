@@ -6,8 +6,9 @@ import torch
 import transformers
 
 from warraq.recognition.ctc import _Probabilities
+from warraq.runtime.cache import cache_folder
 from warraq.runtime.engine import Engine
-from warraq.runtime.files import cache_folder, write_text
+from warraq.runtime.files import write_text
 from warraq.training.feature_cache import cached_features
 
 ROWS = np.random.default_rng(0).normal(size=(6, 400)).astype(np.float32)
@@ -31,7 +32,7 @@ def test_an_export_is_made_once_and_never_serves_other_weights(tmp_path, monkeyp
         first, second = pool.map(lambda engine: engine(ROWS)[0], [Engine(layer(1)), Engine(layer(1))])
     assert np.array_equal(first, second)
     assert not np.allclose(Engine(layer(2))(ROWS)[0], first)
-    assert len(list(cache_folder("engines").glob("*.onnx"))) == 2
+    assert len(list(cache_folder("engines").glob("*/*.onnx"))) == 2
 
 
 def test_the_exported_attention_is_the_stock_one_at_any_length(encoder):

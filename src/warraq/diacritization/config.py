@@ -9,7 +9,6 @@ from transformers.configuration_utils import SubConfigSpec
 from warraq.errors import InputError
 from warraq.hub.pretrained import WarraqConfig
 
-FRAME_SECONDS = 0.02
 WHISPER_FRAMES = 1500
 
 

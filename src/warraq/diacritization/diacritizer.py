@@ -13,10 +13,12 @@ from warraq.diacritization.choice import allowed_marks
 from warraq.diacritization.ensemble import DiacritizationEnsemble, average_passes, members_of, text_dropout
 from warraq.diacritization.front_end import SpeechFrontEnd, speech_settings
 from warraq.diacritization.listening import Heard, Weighing, listen
+from warraq.diacritization.marking import Belief
 from warraq.diacritization.reading import Reading
-from warraq.diacritization.scoring import TextScorer, Window, windows
+from warraq.diacritization.scoring import TextScorer
+from warraq.diacritization.windows import Window, windows
 from warraq.errors import InputError
-from warraq.runtime.engine import Precision
+from warraq.runtime.precision import Precision
 from warraq.runtime.progress import audio_progress
 
 
@@ -28,14 +30,6 @@ class Recording:
     emissions: dict[int, list[np.ndarray]] = field(default_factory=dict)
     prefixes: dict[int, list[np.ndarray]] = field(default_factory=dict)
     """By member, one entry a piece."""
-
-
-@dataclass(frozen=True)
-class Belief:
-    probabilities: np.ndarray
-    from_text: np.ndarray
-    heard: Heard | None = None
-    used_audio: bool = False
 
 
 class Diacritizer:

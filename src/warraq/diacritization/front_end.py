@@ -7,10 +7,12 @@ import torch
 
 from warraq.audio.decoding import SAMPLE_RATE
 from warraq.audio.pauses import split_at_pauses
-from warraq.diacritization.config import FRAME_SECONDS, WHISPER_FRAMES, CattWhisperConfig
+from warraq.diacritization.config import WHISPER_FRAMES, CattWhisperConfig
 from warraq.diacritization.processor import CattWhisperProcessor
+from warraq.diacritization.sounds import FRAME_SECONDS
 from warraq.diacritization.speech import FrozenSpeechEncoder
-from warraq.runtime.engine import Engine, Precision
+from warraq.runtime.engine import Engine
+from warraq.runtime.precision import Precision
 
 # Attention's cost grows with the square of the length, and the acoustic head needs little context.
 _UNPADDED_SECONDS = 14

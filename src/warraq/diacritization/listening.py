@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from warraq.diacritization import script
-from warraq.diacritization.config import FRAME_SECONDS
 from warraq.diacritization.lattice import forward_backward
-from warraq.diacritization.sounds import BLANK, FIRST_SOUND, SOUND_COUNT, before_written_pause, sounds_of
+from warraq.diacritization.sounds import BLANK, FIRST_SOUND, FRAME_SECONDS, SOUND_COUNT, before_written_pause, sounds_of
 
 _WINDOW_FRAMES = 400
 _ANCHOR_LETTERS = 6

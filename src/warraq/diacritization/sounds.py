@@ -4,6 +4,7 @@ import numpy as np
 
 from warraq.diacritization import script
 
+FRAME_SECONDS = 0.02
 # Sukun and no mark are the same silence, so a sound is a mark class other than sukun.
 SOUND_OF_MARK = np.where(np.arange(len(script.MARKS)) == script.SUKUN_ID, script.NO_MARK, np.arange(len(script.MARKS)))
 SOUND_COUNT = len(script.MARKS)

@@ -13,12 +13,13 @@ from warraq.audio import augmentation
 from warraq.audio.decoding import SAMPLE_RATE, load_audio
 from warraq.diacritization import script
 from warraq.diacritization.arguments import DiacritizationTrainingArguments
-from warraq.diacritization.config import FRAME_SECONDS, CattWhisperConfig
+from warraq.diacritization.config import CattWhisperConfig
 from warraq.diacritization.examples import marks_per_letter, trusted_labels
 from warraq.diacritization.front_end import SpeechFrontEnd
 from warraq.diacritization.reading import Reading, read
+from warraq.diacritization.sounds import FRAME_SECONDS
 from warraq.errors import InputError
-from warraq.runtime.engine import fingerprint
+from warraq.runtime.cache import fingerprint
 from warraq.runtime.progress import track
 from warraq.training.feature_cache import cached_features
 from warraq.training.trainer import Examples

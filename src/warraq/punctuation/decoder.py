@@ -11,7 +11,8 @@ from torch import nn
 from transformers import DynamicCache
 
 from warraq.runtime.batching import pad, sorted_batches
-from warraq.runtime.engine import Engine, Precision
+from warraq.runtime.engine import Engine
+from warraq.runtime.precision import Precision
 
 _HIDDEN = np.float32(-1e9)
 _TOKENS_AT_ONCE = 1024

@@ -15,7 +15,7 @@ from warraq.punctuation.marks import NOTHING, MarkSet
 from warraq.punctuation.model import LookaheadScorer, TokenScores
 from warraq.punctuation.stream import Stream
 from warraq.punctuation.words import Word
-from warraq.runtime.engine import Precision
+from warraq.runtime.precision import Precision
 
 # With fewer streams, a pass costs its weights' trip from memory whatever it holds, and one pass beats two.
 _STREAMS_WORTH_PRUNING = 3

@@ -13,7 +13,8 @@ from warraq.punctuation.stream import Stream, text_of
 from warraq.punctuation.tagging import Tagging
 from warraq.punctuation.words import Word, tokens
 from warraq.runtime.batching import groups
-from warraq.runtime.pipeline import BUNDLED, WarraqPipeline
+from warraq.runtime.files import BUNDLED
+from warraq.runtime.pipeline import WarraqPipeline
 from warraq.runtime.progress import track
 
 logger = logging.getLogger(__name__)

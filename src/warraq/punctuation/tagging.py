@@ -14,7 +14,7 @@ from warraq.punctuation.model import PunctuationTagger
 from warraq.punctuation.stream import Stream
 from warraq.punctuation.words import Word
 from warraq.runtime.batching import groups
-from warraq.runtime.engine import Precision
+from warraq.runtime.precision import Precision
 
 # Keys and values are dropped as soon as their block is full, so this bounds memory.
 _JOBS_AT_ONCE = 24

@@ -13,7 +13,8 @@ from warraq.recognition.decoding import Alphabet, decode
 from warraq.recognition.model import FrozenEncoderForCTC
 from warraq.recognition.ngram import CharacterNgram
 from warraq.runtime.batching import length_mask, pad, sorted_batches
-from warraq.runtime.engine import Engine, Precision
+from warraq.runtime.engine import Engine
+from warraq.runtime.precision import Precision
 
 _GPU_SAMPLES_AT_ONCE = 240 * SAMPLE_RATE
 

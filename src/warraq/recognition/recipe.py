@@ -21,6 +21,7 @@ from warraq.recognition.creation import Method, create_recognizer, method_for_ha
 from warraq.recognition.model import base_config
 from warraq.recognition.text import count_letters, rare_letters
 from warraq.recognition.trainer import RecognitionTrainer
+from warraq.runtime.precision import has_native_bf16
 from warraq.training.job import TrainingJob
 
 logger = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ class RecognitionPlan:
         self.method, self.base = method or method_for_hardware(), existing(job.base or BASE_MODEL)
         defaults = METHOD_ARGUMENTS[self.method] | {"keep_arabic_marks": keep_arabic_marks}
         if self.method != "head" and torch.cuda.is_available():
-            defaults["fp16"] = not torch.cuda.is_bf16_supported(including_emulation=False)
+            defaults["fp16"] = not has_native_bf16(on_cpu=False)
         self.args = job.arguments(RecognitionTrainingArguments, defaults, best_by="cer")
         self.encoder = base_config(self.base)
         fields = (FrozenEncoderConfig() if self.method == "head" else self.encoder).to_dict()

@@ -12,7 +12,8 @@ from warraq.audio.decoding import SAMPLE_RATE
 from warraq.errors import InputError
 from warraq.formats.words import TimedWord
 from warraq.hub.pretrained import without_load_report
-from warraq.runtime.engine import Engine, Precision, half_precision
+from warraq.runtime.engine import Engine
+from warraq.runtime.precision import Precision, half_precision
 
 # Far more than anyone says. It ends the loops that Whisper falls into on noise.
 _TOKENS_A_SECOND = 20

@@ -2,24 +2,24 @@
 
 import inspect
 import logging
+import tempfile
 import warnings
-from collections.abc import Iterable
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
 from warraq.errors import InputError
-from warraq.runtime import int8, relative_keys
-from warraq.runtime.files import cache_folder, staged_file
+from warraq.runtime import int8, relative_keys, session
+from warraq.runtime.cache import cache_folder, fingerprint
+from warraq.runtime.files import staged_file
+from warraq.runtime.precision import Precision, half_precision
 
 logger = logging.getLogger(__name__)
-
-Precision = Literal["fast", "full"]
 
 
 class Engine:
@@ -34,14 +34,13 @@ class Engine:
             raise InputError(f"precision is 'fast' or 'full', not {precision!r}")
         self.module, self.precision, self.example = module.eval(), precision, example
         self.device = next(module.parameters()).device
-        self._session: Any = None
+        self.session: session.Session | None = None
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
         if self.precision == "fast" and self.device.type == "cpu":
-            if self._session is None:
-                self._session = _open(self._exported(self.example or inputs))
-                self._used = {int(entry.name.removeprefix("input")) for entry in self._session.get_inputs()}
-            return self._session.run(None, {f"input{index}": inputs[index] for index in self._used})
+            if self.session is None:
+                self.session = session.Session(self._exported(self.example or inputs), torch.get_num_threads())
+            return self.session(*inputs)
         with torch.inference_mode(), half_precision(self.device, self.precision):
             outputs = self.module(*(torch.from_numpy(array).to(self.device) for array in inputs))
         return [output.float().numpy(force=True) for output in (outputs if isinstance(outputs, tuple) else [outputs])]
@@ -68,36 +67,23 @@ class Engine:
     def _exported(self, example: tuple[np.ndarray, ...]) -> Path:
         from filelock import FileLock
 
-        path = cache_folder("engines") / f"{self.fingerprint}.onnx"
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
+        folder = cache_folder("engines") / f"{self.fingerprint}-{version('onnxruntime')}"
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
                 logger.info("Preparing the model for this CPU; later runs reuse the result")
-                with staged_file(path) as staged:
-                    _export(int8.int8_copy(self.module), example, staged)
-        return path
+                with staged_file(folder) as staged, tempfile.TemporaryDirectory(dir=staged.parent) as scratch:
+                    _export(int8.int8_copy(self.module), example, Path(scratch) / "exported.onnx")
+                    staged.mkdir()
+                    session.optimize(Path(scratch) / "exported.onnx", staged)
+        return folder
 
 
-_EXPORT_SOURCES = (__file__, int8.__file__, relative_keys.__file__)
+_EXPORT_SOURCES = (__file__, int8.__file__, relative_keys.__file__, session.__file__)
 _PROVENANCE = {"_name_or_path", "card", "auto_map", "architectures", "dtype"}
 
 
-def half_precision(device: torch.device, precision: Precision) -> torch.autocast:
-    enabled = precision == "fast" and device.type == "cuda"
-    use_bf16 = not enabled or torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda" if enabled else "cpu", torch.bfloat16 if use_bf16 else torch.float16, enabled=enabled)
-
-
-def fingerprint(parts: Iterable[Any]) -> str:
-    import xxhash
-
-    digest = xxhash.xxh3_128()
-    for part in parts:
-        digest.update(xxhash.xxh3_128_digest(part))
-    return digest.hexdigest()
-
-
 def _export(module: nn.Module, example: tuple[np.ndarray, ...], path: Path) -> None:
-    names = [f"input{index}" for index in range(len(example))]
+    names = [session.input_name(number) for number in range(len(example))]
     axes = {
         name: {axis: f"{name}_{axis}" for axis in range(array.ndim)} for name, array in zip(names, example, strict=True)
     }
@@ -105,16 +91,3 @@ def _export(module: nn.Module, example: tuple[np.ndarray, ...], path: Path) -> N
     with warnings.catch_warnings(action="ignore"), torch.inference_mode(False), torch.no_grad():
         tensors = tuple(torch.from_numpy(array) for array in example)
         torch.onnx.export(module, tensors, path, input_names=names, dynamic_axes=axes, opset_version=20, dynamo=False)
-
-
-def _open(path: Path) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
-    options.log_severity_level = 3
-    # Plans are kept for each new input shape, and threads left spinning would slow the next stage.
-    options.enable_mem_pattern = False
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

@@ -1,19 +1,12 @@
-"""Writes that either finish or leave what was there before, and the place for what can be rebuilt."""
+"""Writes that either finish or leave what was there before."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-
-def cache_folder(name: str) -> Path:
-    from huggingface_hub.constants import HF_HOME
-
-    folder = Path(os.environ.get("WARRAQ_CACHE") or Path(HF_HOME) / "warraq") / name
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+BUNDLED = Path(__file__).parents[1] / "bundled"
 
 
 @contextmanager

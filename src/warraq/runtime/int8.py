@@ -67,21 +67,25 @@ def _hadamard(size: int) -> torch.Tensor:
     return torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5, _hadamard(size // 2))
 
 
+def is_worth_int8(layer: Any) -> bool:
+    pointwise = isinstance(layer, nn.Conv1d) and (layer.kernel_size, layer.stride, layer.groups) == ((1,), (1,), 1)
+    return (isinstance(layer, nn.Linear) or pointwise) and layer.weight.numel() >= _FEWEST_WEIGHTS
+
+
 @torch.no_grad()
 def int8_copy(module: nn.Module) -> nn.Module:
     """A copy with its large linear layers in int8 and any LoRA folded in. The other weights are shared."""
     replacements: dict[int, Any] = {id(parameter): parameter for parameter in module.parameters()}
     for layer in module.modules():
         base: Any = getattr(layer, "base_layer", layer)
-        pointwise = isinstance(base, nn.Conv1d) and (base.kernel_size, base.stride, base.groups) == ((1,), (1,), 1)
-        if not (isinstance(base, nn.Linear) or pointwise) or base.weight.numel() < _FEWEST_WEIGHTS:
+        if not is_worth_int8(base):
             continue
         weight = base.weight
         if base is not layer:
             merged: Any = copy.deepcopy(layer)
             merged.merge()
             weight = merged.base_layer.weight
-        replacements[id(layer)] = Int8Linear(weight.flatten(1), base.bias, pointwise)
+        replacements[id(layer)] = Int8Linear(weight.flatten(1), base.bias, isinstance(base, nn.Conv1d))
     copied = copy.deepcopy(module, replacements)
     for name, layer in list(copied.named_modules()):
         if RelativeKeyAttention.replaces(layer):

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import torch
@@ -11,9 +10,7 @@ from transformers import Pipeline
 from warraq.errors import InputError
 from warraq.hub.push import existing, push_saved
 from warraq.runtime.batching import groups
-from warraq.runtime.engine import Precision
-
-BUNDLED = Path(__file__).parents[1] / "bundled"
+from warraq.runtime.precision import Precision
 
 
 class WarraqPipeline(Pipeline):

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
-from tqdm.auto import tqdm
-from transformers.utils import logging
 
 from warraq.audio.decoding import SAMPLE_RATE, stated_seconds
 
@@ -16,7 +14,7 @@ _SECONDS_BEFORE_SHOWING = 2
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
-    yield from _bar(iterable=items, desc=description, total=total)
+    yield from _bar(iterable=items, desc=description, total=total) if on_terminal() and total != 1 else items
 
 
 def audio_progress(blocks: Iterable[np.ndarray], source: Any, description: str) -> Iterator[np.ndarray]:
@@ -30,12 +28,16 @@ def audio_progress(blocks: Iterable[np.ndarray], source: Any, description: str) 
 
 
 def _bar(**options: Any) -> Any:
+    from tqdm.auto import tqdm
+
     return tqdm(delay=_SECONDS_BEFORE_SHOWING, leave=False, disable=not on_terminal(), **options)
 
 
 @contextmanager
 def without_bars() -> Iterator[None]:
     """Hides transformers' bars for reading and writing weights, which it would draw into a log file too."""
+    from transformers.utils import logging
+
     previous = logging.set_tqdm_hook(lambda make, args, options: make(*args, **options | {"disable": True}))
     try:
         yield

@@ -6,6 +6,7 @@ import torch
 from transformers import TrainingArguments
 
 from warraq.errors import InputError
+from warraq.runtime.precision import has_native_bf16
 from warraq.runtime.progress import on_terminal
 
 
@@ -30,17 +31,10 @@ class WarraqTrainingArguments(TrainingArguments):
         # Without `use_cpu`, CPU processes under torchrun would each train a model of their own.
         self.use_cpu = self.use_cpu or not torch.accelerator.is_available()
         if self.bf16 is None:
-            self.bf16 = not self.fp16 and _has_native_bf16(self.use_cpu)
+            self.bf16 = not self.fp16 and has_native_bf16(self.use_cpu)
         if self.disable_tqdm is None:
             self.disable_tqdm = not on_terminal()
         self.dataloader_pin_memory = self.dataloader_pin_memory and not self.use_cpu
         super().__post_init__()
         if self.max_minutes is not None and self.world_size > 1:
             raise InputError("max_minutes needs a single process: clocks differ, so set max_steps instead")
-
-
-def _has_native_bf16(on_cpu: bool) -> bool:
-    """Where it is emulated, it is slower than fp32."""
-    if on_cpu:
-        return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)

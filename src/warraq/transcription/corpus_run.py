@@ -12,7 +12,7 @@ import torch
 
 from warraq.errors import InputError
 from warraq.runtime.batching import groups
-from warraq.runtime.engine import fingerprint
+from warraq.runtime.cache import fingerprint
 from warraq.runtime.progress import track
 
 logger = logging.getLogger(__name__)
