@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 import tiny
+from transformers import pipeline
 
+import warraq
 from warraq.diacritization.reading import strip_marks
 
 WARRAQ = [sys.executable, "-m", "warraq_cli"]
@@ -129,3 +131,28 @@ def test_silence_flushes_a_stream_and_a_closed_pipe_gives_one_line(tagger):
         process.stdout.close()
         process.stdin.write(tiny.bare(tiny.english(3)).encode())
         assert (process.wait(60), process.stderr.read()) == (1, b"warraq: the output was closed before the end\n")
+
+
+def in_new_process(*arguments):
+    """What the command prints, and whether it imported torch."""
+    program = "import sys, warraq_cli.main as m; m.run(sys.argv[1:]); print('torch' in sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", program, *arguments], encoding="utf-8")
+    return output.removesuffix("True\n").removesuffix("False\n"), output.endswith("True\n")
+
+
+def test_a_second_run_gives_the_same_marks_without_torch(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("WARRAQ_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "names.txt").write_text("الطُّالِب", encoding="utf-8")
+    plain = ["diacritize", "--text", ARABIC.replace("\r", "")]
+    for arguments in (plain, [*plain, "--pausal", "--format", "json", "--lexicon", tmp_path / "names.txt"]):
+        monkeypatch.setenv("OMP_NUM_THREADS", str(len(arguments)))  # another set-up, which has no shortcut yet
+        first = command(*arguments).out
+        assert in_new_process(*arguments) == (first, False)
+
+
+def test_a_shortcut_never_serves_other_weights_or_an_ensemble(command, tmp_path):
+    models = [tiny.diacritizer(seed=seed) for seed in (1, 2)]
+    for model in (*models, warraq.DiacritizationEnsemble.from_models(models, passes=3)):
+        model.save_pretrained(tmp_path)
+        expected = pipeline("diacritization", model=str(tmp_path))(ARABIC)["text"] + "\n"
+        assert [command("diacritize", "--text", ARABIC, "--model", tmp_path).out for _ in range(2)] == [expected] * 2

@@ -9,7 +9,6 @@ import numpy as np
 from warraq.punctuation.evaluation import PunctuationEvaluation, evaluate_punctuator
 from warraq.punctuation.lookahead import choose
 from warraq.punctuation.marks import NOTHING
-from warraq.punctuation.model import PunctuationTagger
 
 _SCORER_WORDS, _TAGGER_WORDS = 3000, 20_000
 _ROUNDS = 3
@@ -22,7 +21,7 @@ def calibrate(
 ) -> dict[int, dict[str, float]]:
     """Stores the settings in the model's config, and returns the scores that they gave for each lookahead."""
     config = punctuate.model.config
-    if isinstance(punctuate.model, PunctuationTagger):
+    if config.is_tagger:
         lookaheads = lookaheads or range(config.max_lookahead + 1)
         return {k: _calibrate_tagger(punctuate, texts, k, max_words or _TAGGER_WORDS) for k in lookaheads}
     return {

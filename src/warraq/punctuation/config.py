@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import field
-from typing import Any
+from typing import Any, ClassVar
 
 from warraq.errors import InputError
 from warraq.hub.pretrained import WarraqConfig
@@ -28,6 +28,8 @@ class PunctuatorConfig(WarraqConfig):
         context_tokens: The most tokens that the model holds. When they are used up it starts again from
         carried_tokens: this many of the latest.
     """
+
+    is_tagger: ClassVar[bool] = False
 
     language_model: str = "HuggingFaceTB/SmolLM2-135M"
     language_model_revision: str | None = None
@@ -69,6 +71,7 @@ class LookaheadScorerConfig(PunctuatorConfig):
     """
 
     model_type = "warraq_lookahead_scorer"
+    max_lookahead: ClassVar[int] = 16
 
     calibration: dict[str, dict[str, float]] = field(
         default_factory=lambda: {"0": {"alpha": 1.0, "tau": -1.6}, "2": {"alpha": 0.5, "tau": 0.0}}
@@ -76,8 +79,8 @@ class LookaheadScorerConfig(PunctuatorConfig):
 
     def alpha_and_tau(self, lookahead: int) -> tuple[float, float]:
         """Those of the nearest calibrated lookahead, and of the longer if two are as near."""
-        nearest = self.calibration[min(self.calibration, key=lambda known: abs(int(known) - lookahead - 0.1))]
-        return nearest["alpha"], nearest["tau"]
+        nearest = min(self.calibration, key=lambda known: (abs(int(known) - lookahead), -int(known)))
+        return self.calibration[nearest]["alpha"], self.calibration[nearest]["tau"]
 
 
 class PunctuationTaggerConfig(PunctuatorConfig):
@@ -90,6 +93,7 @@ class PunctuationTaggerConfig(PunctuatorConfig):
     """
 
     model_type = "warraq_punctuation_tagger"
+    is_tagger: ClassVar[bool] = True
 
     max_lookahead: int = 4
     head_size: int = 256

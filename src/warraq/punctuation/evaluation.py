@@ -55,7 +55,7 @@ def evaluate_punctuator(
         stops = [index + 1 for index, word in enumerate(expected[:-1]) if word.mark in marks.endings]
     else:
         # A scorer decides one word of each stream a pass, so it is given several streams.
-        step = len(expected) if hasattr(punctuate.model, "head") else _STREAM_WORDS
+        step = len(expected) if punctuate.model.config.is_tagger else _STREAM_WORDS
         stops = list(range(step, len(expected), step))
     spans = list(zip([0, *stops], [*stops, len(expected)], strict=True))
 

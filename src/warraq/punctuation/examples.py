@@ -66,7 +66,7 @@ class PunctuationExamples(Examples):
 
     def _windows(self, words: Sequence[Word]) -> Iterator[dict[str, np.ndarray]]:
         generator = random.Random(len(self.windows))
-        for_scorer = not hasattr(self.config, "max_lookahead")
+        for_scorer = not self.config.is_tagger
         start = 0
         while start < len(words):
             shown = generator.random() if generator.random() < self.hint_share else 0

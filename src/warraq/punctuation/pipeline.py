@@ -8,7 +8,7 @@ from typing import Any
 from warraq.errors import InputError
 from warraq.formats.subtitles import is_subtitles, spoken_spans
 from warraq.punctuation.lookahead import LookaheadScoring
-from warraq.punctuation.model import LookaheadScorer, PunctuationTagger, Punctuator
+from warraq.punctuation.model import Punctuator
 from warraq.punctuation.stream import Stream, text_of
 from warraq.punctuation.tagging import Tagging
 from warraq.punctuation.words import Word, tokens
@@ -19,7 +19,6 @@ from warraq.runtime.progress import track
 
 logger = logging.getLogger(__name__)
 
-_LONGEST_LOOKAHEAD = 16
 _WORDS_AT_ONCE = 2000
 
 
@@ -40,18 +39,17 @@ class PunctuationPipeline(WarraqPipeline):
     inputs_at_once = 32
 
     def __init__(self, model: Any, **kwargs: Any) -> None:
-        if not isinstance(model, LookaheadScorer | PunctuationTagger):
+        if not isinstance(model, Punctuator):
             raise InputError(f"a {type(model).__name__} is not a punctuator")
         super().__init__(model, **kwargs)
-        kind = Tagging if isinstance(model, PunctuationTagger) else LookaheadScoring
+        kind = Tagging if model.config.is_tagger else LookaheadScoring
         self.decider = kind(self.model, self.precision)
 
     def new_stream(self, lookahead: int | None = None, keep_case: bool = False) -> Stream:
         config = self.model.config
         lookahead = config.lookahead if lookahead is None else lookahead
-        longest = getattr(config, "max_lookahead", _LONGEST_LOOKAHEAD)
-        if not 0 <= lookahead <= longest:
-            raise InputError(f"this model's lookahead is from 0 to {longest}, not {lookahead}")
+        if not 0 <= lookahead <= config.max_lookahead:
+            raise InputError(f"this model's lookahead is from 0 to {config.max_lookahead}, not {lookahead}")
         return Stream(config, lookahead, keep_case)
 
     def run(self, inputs: list[Any], **options: Any) -> list[dict[str, Any]]:

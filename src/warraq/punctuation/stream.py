@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from warraq.errors import InputError
-from warraq.punctuation.config import PunctuationTaggerConfig, PunctuatorConfig
+from warraq.punctuation.config import PunctuatorConfig
 from warraq.punctuation.marks import MarkSet
 from warraq.punctuation.scripts import foreign_script
 from warraq.punctuation.words import Word, WordReader, tokens, with_mark
@@ -24,7 +24,7 @@ class Stream:
         self.starts_sentence = True
         self.memory: Any = None
         self.unknown_scripts: set[str] = set()
-        self._reader = WordReader(self.marks, isinstance(config, PunctuationTaggerConfig) and lookahead >= 2)
+        self._reader = WordReader(self.marks, config.is_tagger and lookahead >= 2)
         self._unreleased: deque[Word] = deque()
         self._starts_line = True
 

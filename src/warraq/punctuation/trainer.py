@@ -13,7 +13,6 @@ from torch.nn import functional
 
 from warraq.punctuation.arguments import PunctuationTrainingArguments
 from warraq.punctuation.examples import IGNORED, PunctuationExamples
-from warraq.punctuation.model import PunctuationTagger
 from warraq.runtime.batching import length_mask, pad
 from warraq.training.trainer import Examples, WarraqTrainer, column
 
@@ -46,7 +45,7 @@ class PunctuationTrainer(WarraqTrainer):
         config = self.model.config
         examples = PunctuationExamples(column(rows, "text"), config, self.model.tokenizer, self.args.hint_share)
         learned: dict[str, Any] = {"scripts": examples.scripts(), "common_words": examples.common_words()}
-        if isinstance(self.model, PunctuationTagger):
+        if config.is_tagger:
             learned["spellings"] = config.spellings | examples.mixed_case_spellings()
         self._learned_from_text = learned
         config.update(learned)
@@ -62,7 +61,7 @@ class PunctuationTrainer(WarraqTrainer):
         return (batch["marks"] != IGNORED).sum()
 
     def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        if isinstance(self.model, PunctuationTagger):
+        if self.model.config.is_tagger:
             return self._tagging_loss(model(batch["input_ids"], batch["word_ends"]), batch)
         targets = batch["input_ids"].masked_fill(batch["present"] == 0, IGNORED)[:, 1:]
         logits = model(batch["input_ids"][:, :-1])

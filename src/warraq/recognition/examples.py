@@ -1,6 +1,6 @@
 """Turns recordings with transcripts into CTC examples."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,7 @@ class RecognitionExamples(Examples):
         samples = load_audio(self.rows[self.clips[index].row]["audio"])
         return {"input_features": extract_features(self.extractor, samples), "labels": self.labels[index]}
 
+    @cached_property
     def state_statistics(self) -> tuple[np.ndarray, np.ndarray]:
         """Each channel's mean and standard deviation, over a few hundred clips."""
         states = np.concatenate([np.load(path) for path in self.paths[:: 1 + len(self.paths) // 200]])

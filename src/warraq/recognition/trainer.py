@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch.nn import functional
+from transformers import TrainerCallback
 
 from warraq.errors import InputError
 from warraq.formats.words import joined
@@ -34,6 +35,17 @@ _TUNING_CLIPS = 200
 _NGRAM_SETTINGS = [(weight, round(weight * ratio, 2)) for weight in (0.2, 0.4, 0.6, 0.9) for ratio in (1.0, 2.0, 3.0)]
 
 
+class _ChannelStatistics(TrainerCallback):
+    """Tells a new head how loud each of its frozen encoder's channels is."""
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+        model = parts["model"]
+        if isinstance(model, FrozenEncoderForCTC) and not model.state_mean.any():
+            mean, deviation = parts["train_dataloader"].dataset.state_statistics
+            model.state_mean.copy_(torch.from_numpy(mean))
+            model.state_deviation.copy_(torch.from_numpy(deviation))
+
+
 class RecognitionTrainer(WarraqTrainer):
     """Rows have `audio` and `text`, and `processing_class` is the processor from `create_recognizer`.
 
@@ -49,6 +61,7 @@ class RecognitionTrainer(WarraqTrainer):
         self._blank_batches = 0
         self._validation: tuple[Any, RecognitionExamples] | None = None
         super().__init__(*args, **kwargs)
+        self.add_callback(_ChannelStatistics)
 
     def prepare_model(self, model: Any) -> Any:
         if self.peft_config is not None:
@@ -73,15 +86,6 @@ class RecognitionTrainer(WarraqTrainer):
         for name, reason in check.left_out:
             logger.warning("Left out %s: %s", name, reason)
         return RecognitionExamples(rows, check, self.processing_class, self._frozen_encoder)
-
-    def _inner_training_loop(self, *args: Any, **kwargs: Any) -> Any:
-        # Only here has `model_init` made the model that will be trained.
-        model = self.bare_model
-        if isinstance(model, FrozenEncoderForCTC) and not model.state_mean.any():
-            mean, deviation = self.train_dataset.state_statistics()
-            model.state_mean.copy_(torch.from_numpy(mean))
-            model.state_deviation.copy_(torch.from_numpy(deviation))
-        return super()._inner_training_loop(*args, **kwargs)
 
     def collate(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         name = "encoder_states" if "encoder_states" in examples[0] else "input_features"

@@ -1,102 +1,120 @@
 """Runs a Whisper checkpoint on pieces of speech."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
-from torch import nn
-from transformers.modeling_outputs import BaseModelOutput
 
 from warraq.audio.decoding import SAMPLE_RATE
 from warraq.errors import InputError
 from warraq.formats.words import TimedWord
-from warraq.hub.pretrained import without_load_report
+from warraq.recognition.alignment import first_frames
+from warraq.recognition.whisper_steps import Hearing, Writing
 from warraq.runtime.engine import Engine
-from warraq.runtime.precision import Precision, half_precision
+from warraq.runtime.precision import Precision
 
 # Far more than anyone says. It ends the loops that Whisper falls into on noise.
 _TOKENS_A_SECOND = 20
 _NO_SPEECH = 0.6
+_FRAME_SECONDS = 0.02
 
 
-class _EncoderStates(nn.Module):
-    def __init__(self, encoder: nn.Module) -> None:
-        super().__init__()
-        self.encoder = encoder
+class _Draft:
+    """The tokens written for one piece so far."""
 
-    def forward(self, features: torch.Tensor) -> torch.Tensor:
-        return self.encoder(features).last_hidden_state
+    def __init__(self, writing: Engine, heard: list[np.ndarray]) -> None:
+        self.writing, self.heard = writing, list(map(writing.resident, heard))
+        heads, _, size = heard[1].shape
+        self.past = np.zeros((len(heard) // 2, 2, heads, 0, size), dtype=np.float32)
+        self.tokens: list[int] = []
+        self.attention: list[np.ndarray] = []
+
+    def add(self, token: int) -> np.ndarray:
+        """Returns the logits of the token after it."""
+        logits, added, looked = self.writing(np.array([token]), np.array([len(self.tokens)]), self.past, *self.heard)
+        self.past = np.concatenate([self.past, added], axis=3)
+        self.tokens.append(token)
+        self.attention.append(looked)
+        return logits
 
 
 class WhisperRecognizer:
+    """Decodes greedily, as `generate` does by default. Its loop is our own so that each step can run in the engine."""
+
     piece_seconds = 28.0
 
     def __init__(self, model: Any, extractor: Any, tokenizer: Any, precision: Precision) -> None:
-        self.model, self.extractor, self.tokenizer, self.precision = model, extractor, tokenizer, precision
-        self.encoder = Engine(_EncoderStates(model.get_encoder()), precision)
-        settings = model.generation_config
-        self.languages = getattr(settings, "lang_to_id", None) if getattr(settings, "is_multilingual", False) else None
-        self.aligns = bool(getattr(settings, "alignment_heads", None))
+        self.model, self.extractor, self.tokenizer = model, extractor, tokenizer
+        self.settings = settings = model.generation_config.to_dict()
+        self.languages: dict[str, int] = settings.get("lang_to_id", {}) if settings.get("is_multilingual") else {}
+        self.hearing = Engine(Hearing(model), precision)
+        self.writing = Engine(Writing(model, settings.get("alignment_heads") or [[0, 0]]), precision)
 
     def recognize(
         self, pieces: Sequence[np.ndarray], languages: Sequence[str | None], greedy: bool = False
     ) -> list[tuple[list[TimedWord], str | None]]:
-        # `generate` warns of its own defaults.
-        with torch.inference_mode(), half_precision(self.model.device, self.precision), without_load_report():
-            return [self._recognize(piece, language) for piece, language in zip(pieces, languages, strict=True)]
+        return [self._recognize(piece, language) for piece, language in zip(pieces, languages, strict=True)]
 
     def _recognize(self, samples: np.ndarray, language: str | None) -> tuple[list[TimedWord], str | None]:
-        model, seconds = self.model, len(samples) / SAMPLE_RATE
-        inputs = self.extractor(samples, sampling_rate=SAMPLE_RATE, return_attention_mask=True, return_tensors="pt")
-        states: Any = torch.from_numpy(self.encoder(inputs.input_features.numpy())[0]).to(model.device)
-        encoded = BaseModelOutput(last_hidden_state=states)
-        start = torch.tensor([[model.generation_config.decoder_start_token_id]], device=model.device)
-        first = model(encoder_outputs=encoded, decoder_input_ids=start, use_cache=False).logits[0, 0].softmax(-1)
-        no_speech = getattr(model.generation_config, "no_timestamps_token_id", 0) - 1
-        if no_speech > 0 and first[no_speech] > _NO_SPEECH:
+        settings, seconds = self.settings, len(samples) / SAMPLE_RATE
+        features = self.extractor(samples, sampling_rate=SAMPLE_RATE, return_tensors="np").input_features
+        draft = _Draft(self.writing, self.hearing(features))
+        logits = draft.add(settings["decoder_start_token_id"])
+        first = np.exp(logits - np.logaddexp.reduce(logits))
+        no_timestamps = settings.get("no_timestamps_token_id")
+        if no_timestamps and first[no_timestamps - 1] > _NO_SPEECH:  # the token before it is "no speech"
             return [], language
 
-        prompt = {}
         if self.languages:
-            language = language or getattr(model.generation_config, "language", None)
-            prompt = {"language": self._language_token(language, first), "task": "transcribe"}
-        output = model.generate(
-            encoder_outputs=encoded,
-            attention_mask=inputs.attention_mask.to(model.device),
-            max_new_tokens=min(10 + round(_TOKENS_A_SECOND * seconds), model.config.max_target_positions - 4),
-            return_token_timestamps=self.aligns,
-            return_dict_in_generate=True,
-            force_unique_generate_call=True,
-            **prompt,
-        )
-        tokens = output["sequences"][0].tolist()
-        ends = output["token_timestamps"][0].tolist() if self.aligns else np.linspace(0, seconds, len(tokens)).tolist()
-        return list(self._words(tokens, ends, seconds)), prompt.get("language", "en").strip("<|>")
+            language = self._language_token(language or settings.get("language"), first)
+            prompt = [self.languages[language], settings["task_to_id"]["transcribe"], no_timestamps]
+        else:
+            language, prompt = "en", [*(token for _, token in settings.get("forced_decoder_ids") or ()), no_timestamps]
+        for token in dict.fromkeys(filter(None, prompt)):
+            logits = draft.add(token)
+        given = len(draft.tokens)
+        self._write(draft, logits, given + 10 + round(_TOKENS_A_SECOND * seconds))
+        ends = [0.0] * given + self._ends(draft.attention[given:], seconds)
+        return list(self._words(draft.tokens, ends, seconds)), language.strip("<|>")
 
-    def _language_token(self, language: str | None, probabilities: torch.Tensor) -> str:
+    def _write(self, draft: _Draft, logits: np.ndarray, most_tokens: int) -> None:
+        logits[self.settings.get("begin_suppress_tokens") or []] = -np.inf
+        while len(draft.tokens) < min(most_tokens, self.model.config.max_target_positions):
+            logits[self.settings.get("suppress_tokens") or []] = -np.inf
+            if (token := int(logits.argmax())) == self.tokenizer.eos_token_id:
+                return
+            logits = draft.add(token)
+
+    def _ends(self, attention: list[np.ndarray], seconds: float) -> list[float]:
+        """While it reads a token, Whisper looks at the sound of the next."""
+        if len(attention) < 2 or not self.settings.get("alignment_heads"):
+            return np.linspace(0, seconds, len(attention) + 1)[1:].tolist()
+        return (first_frames(np.stack(attention)[..., : int(seconds / _FRAME_SECONDS)]) * _FRAME_SECONDS).tolist()
+
+    def _language_token(self, language: str | None, probabilities: np.ndarray) -> str:
         from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
 
-        known: dict[str, int] = self.languages or {}
         if language is None:
-            return max(known, key=lambda token: float(probabilities[known[token]]))
+            return max(self.languages, key=lambda token: float(probabilities[self.languages[token]]))
         code = language.strip("<|>").lower()
         token = f"<|{TO_LANGUAGE_CODE.get(code, code.partition('-')[0])}|>"
-        if token not in known:
+        if token not in self.languages:
             raise InputError(f"Whisper does not know the language {language!r}; train a recogniser for it")
         return token
 
     def _words(self, tokens: list[int], ends: list[float], seconds: float) -> Iterator[TimedWord]:
         """A character may be split over tokens, so each word's tokens are decoded together."""
+        spell = partial(self.tokenizer.decode, clean_up_tokenization_spaces=False)
         runs: list[list[int]] = []
         for place, token in enumerate(tokens):
             if token < self.tokenizer.eos_token_id:
-                if not runs or self.tokenizer.decode([token]).startswith(" "):
+                if not runs or spell([token]).startswith(" "):
                     runs.append([])
                 runs[-1].append(place)
         previous = 0.0
         for number, run in enumerate(runs):
-            if text := self.tokenizer.decode([tokens[place] for place in run]).strip():
+            if text := spell([tokens[place] for place in run]).strip():
                 # Every word gets some time of its own, which ELAN and Praat insist on.
                 room = min(0.02, seconds / len(runs))
                 latest = seconds - room * (len(runs) - 1 - number)

@@ -42,8 +42,12 @@ class Engine:
                 self.session = session.Session(self._exported(self.example or inputs), torch.get_num_threads())
             return self.session(*inputs)
         with torch.inference_mode(), half_precision(self.device, self.precision):
-            outputs = self.module(*(torch.from_numpy(array).to(self.device) for array in inputs))
+            outputs = self.module(*(torch.as_tensor(array, device=self.device) for array in inputs))
         return [output.float().numpy(force=True) for output in (outputs if isinstance(outputs, tuple) else [outputs])]
+
+    def resident(self, array: np.ndarray) -> Any:
+        """An input for many calls, which is then copied to a GPU only once."""
+        return array if self.device.type == "cpu" else torch.from_numpy(array).to(self.device)
 
     @cached_property
     def fingerprint(self) -> str:

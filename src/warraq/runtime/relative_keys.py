@@ -20,9 +20,8 @@ class RelativeKeyAttention(nn.Module):
         is_attention = type(layer).__name__ == "Wav2Vec2BertSelfAttention"
         return is_attention and layer.position_embeddings_type == "relative_key"
 
-    def forward(
-        self, hidden_states: torch.Tensor, attention_mask: torch.Tensor | None = None, **unused: Any
-    ) -> tuple[torch.Tensor, None]:
+    def forward(self, hidden_states: torch.Tensor, **unused: Any) -> tuple[torch.Tensor, None]:
+        """There is nothing to mask: a CPU is given one clip at a time."""
         stock, (clips, frames, _) = self.stock, hidden_states.shape
         query, key, value = (
             part(hidden_states).reshape(clips, frames, stock.num_heads, -1).transpose(1, 2)
@@ -36,9 +35,4 @@ class RelativeKeyAttention(nn.Module):
         products = (query @ table.T).flatten(2).transpose(1, 2)
         looked_up = products.index_select(1, (places[:, None] * len(table) + distances).flatten()).transpose(1, 2)
         scores = query @ key.transpose(2, 3) + looked_up.reshape(clips, stock.num_heads, frames, frames)
-        weights = (scores if attention_mask is None else _masked(scores, attention_mask)).softmax(-1)
-        return stock.linear_out((weights @ value).transpose(1, 2).flatten(2)), None
-
-
-def _masked(scores: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    return scores.masked_fill(~mask, -1e9) if mask.dtype == torch.bool else scores + mask
+        return stock.linear_out((scores.softmax(-1) @ value).transpose(1, 2).flatten(2)), None
