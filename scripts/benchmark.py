@@ -1,55 +1,70 @@
 """Times Warraq beside what users would pick instead, each side in a process of its own.
 
 Usage: python scripts/benchmark.py DATA WORK [WORD...]
-Needs the `benchmark` extra. WORK holds `ensemble` from ablation.py, and may hold `recognizer`, a head trained on
-Mboshi. With WORDs, only the rows whose titles have one of them are run. Prints a Markdown table.
+Needs the `benchmark` extra, and WORK/ensemble from ablation.py. The first run trains two recognisers into WORK. With
+WORDs, only the rows whose titles have one of them are run. Prints a Markdown table.
 """
 
 import json
 import sys
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
 from benchmarks.measuring import Inputs, Timing, run_process
 
-# Each row's title, its module, and its cases: ours, and then those that it is compared with.
+# Each row's title, its module, and its cases with their arguments: ours, and then those that it is compared with.
 ROWS = [
-    ("diacritize 1 MB", "diacritization", "large_text", "large_text_peer", "large_text_peer_int8"),
     ("diacritize a sentence", "diacritization", "sentence", "sentence_peer"),
+    ("diacritize 1 MB", "diacritization", "large_text", "large_text_peer", "large_text_peer_int8"),
     ("diacritize a 6 s clip", "diacritization", "clip", "clip_full_size"),
-    ("ensemble of 4 x 50 passes", "diacritization", "ensemble", "ensemble_plain"),
+    ("diacritize 6 minutes of speech", "diacritization", "recording"),
+    ("ensemble of 4 x 50 passes, a clip", "diacritization", "ensemble", "ensemble_plain"),
     ("an epoch of speech training", "diacritization", "epoch", "epoch_plain"),
     ("lookahead scoring, a word", "punctuation", "scoring", "scoring_plain"),
     ("live punctuation, a word", "punctuation", "live"),
-    ("punctuate a file", "punctuation", "file", "file_classifier"),
-    ("transcribe, Wav2Vec2-BERT", "recognition", "whole", "whole_stock"),
-    ("transcribe, cut-down encoder", "recognition", "cut_down", "whole_stock", "whisper_large"),
+    ("punctuate 15 words", "punctuation", "text sentence", "text_peer sentence"),
+    ("punctuate 20,000 words", "punctuation", "text file", "text_peer file"),
+    ("Wav2Vec2-BERT, clips", "recognition", "whole mboshi", "whole_stock mboshi"),
+    ("Wav2Vec2-BERT, 2 minutes", "recognition", "whole mboshi-2", "whole_stock mboshi-2"),
+    ("cut-down encoder, clips", "recognition", "cut_down mboshi", "whole_stock mboshi", "whisper_large"),
+    ("cut-down encoder, 2 minutes", "recognition", "cut_down mboshi-2", "whole_stock mboshi-2"),
+    ("Whisper-small, clips", "recognition", "whisper ljspeech", "whisper_stock ljspeech"),
+    ("Whisper-small, 2 minutes", "recognition", "whisper english-2", "whisper_stock english-2"),
+    ("command: --help", "commands", "help"),
+    ("command: a mistake", "commands", "mistake"),
     ("command: diacritize --text", "commands", "diacritize_text", "diacritize_text_peer"),
     ("command: diacritize 1 MB", "commands", "diacritize_file", "diacritize_file_peer"),
-    *((f"command: {name}", "commands", name) for name in ("help", "mistake", "punctuate_text", "transcribe_clip")),
-    *((f"growth: {name}", "growth", name, f"{name}_tenfold") for name in ("arabic", "words", "recording", "corpus")),
-    ("growth: listening", "growth", "listening", "listening_tenfold"),
+    ("command: diacritize a clip", "commands", "listen recitation-clip"),
+    ("command: punctuate --text", "commands", "punctuate_text", "punctuate_text_peer"),
+    ("command: punctuate 20,000 words", "commands", "punctuate_file", "punctuate_file_peer"),
+    ("command: transcribe a clip", "commands", "transcribe mboshi-clip", "transcribe_peer mboshi-clip"),
+    ("command: transcribe 2 minutes", "commands", "transcribe mboshi-2", "transcribe_peer mboshi-2"),
+    ("growth: diacritize 1 and 10 MB", "commands", "diacritize_file", "diacritize_file arabic-10"),
+    ("growth: listen to 6 and 60 minutes", "commands", "listen recitation-6", "listen recitation-60"),
+    ("growth: 2,000 and 20,000 rows", "commands", "diacritize_corpus corpus-2000", "diacritize_corpus corpus-20000"),
+    ("growth: 10,000 and 100,000 words", "commands", "punctuate_file words-10000", "punctuate_file words-100000"),
+    ("growth: transcribe 10 and 100 minutes", "commands", "transcribe english-10", "transcribe english-100"),
 ]
-
-
-def measure(data: str, work: str, module: str, case: str) -> Timing:
-    output, peak = run_process([sys.executable, __file__, data, work, "--case", module, case])
-    timing = Timing(**json.loads(output.splitlines()[-1]))
-    return timing._replace(megabytes=timing.megabytes or peak)
 
 
 def main(data: str, work: str, *words: str) -> None:
     if words[:1] == ("--case",):
         case = getattr(import_module(f"benchmarks.{words[1]}"), words[2])
-        print(json.dumps(case(Inputs(Path(data), Path(work)))._asdict()))
+        print(json.dumps(case(Inputs(Path(data), Path(work)), *words[3:])))
         return
+
+    @cache
+    def run(module: str, case: str) -> list:
+        output, _ = run_process([sys.executable, __file__, data, work, "--case", module, *case.split()])
+        return json.loads(output.splitlines()[-1])
+
+    run("preparation", "prepare")
     print("| Work | Run by | Seconds | Over the first | Peak MB | Notes |\n|---|---|---|---|---|---|")
-    timings: dict[tuple[str, str], Timing] = {}
     for title, module, *cases in ROWS:
         for case in cases if not words or any(word in title for word in words) else ():
-            each = timings[module, case] = timings.get((module, case)) or measure(data, work, module, case)
-            ratio = f"{each.seconds / timings[module, cases[0]].seconds:.2f}x"
-            first, ratio = (title, "") if case == cases[0] else ("", ratio)
+            ours, each = Timing(*run(module, cases[0])), Timing(*run(module, case))
+            first, ratio = (title, "") if case == cases[0] else ("", f"{each.seconds / ours.seconds:.1f}x")
             cells = (first, each.name, f"{each.seconds:.3g}", ratio, each.megabytes, each.note)
             print(f"| {' | '.join(map(str, cells))} |", flush=True)
 

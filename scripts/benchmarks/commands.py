@@ -1,50 +1,88 @@
 """Whole processes, as a shell sees them."""
 
-from pathlib import Path
+import sys
+from functools import partial
+from typing import Any
 
-from benchmarks.measuring import Inputs, Timing, timed_command
-from benchmarks.recognition import first_clip, recognizer
+from benchmarks import peers
+from benchmarks.measuring import (
+    CTC_MODEL,
+    WARRAQ,
+    Inputs,
+    Timing,
+    arabic_errors,
+    character_errors,
+    punctuation_f1,
+    timed_command,
+)
 
-WARRAQ = ["-m", "warraq_cli"]
-_PEER = "import sys, text2tashkeel; peer = text2tashkeel.Diacritizer()\nfor line in {}: print(peer.diacritize(line))"
-_SENTENCE = "ذهب الطالب إلى المدرسة"
+_PEER = [sys.executable, peers.__file__]
+_ARABIC, _ENGLISH = "ذهب الطالب إلى المدرسة", "hello how are you"
 
 
-def written(inputs: Inputs, text: str) -> Path:
-    (inputs.work / "input.txt").write_text(text, encoding="utf-8")
-    return inputs.work / "input.txt"
+def _against(inputs: Inputs, name: str, score: Any, **options: str) -> Any:
+    return partial(score, reference=inputs.text(f"{name}.txt"), **options)
 
 
 def help(inputs: Inputs) -> Timing:
-    return timed_command("Warraq", [*WARRAQ, "--help"])
+    return timed_command("Warraq", [*WARRAQ, "--help"], runs=5)
 
 
 def mistake(inputs: Inputs) -> Timing:
-    return timed_command("Warraq", [*WARRAQ, "diacritize", "--passes", "none"], status=2)
+    return timed_command("Warraq", [*WARRAQ, "diacritize", "--passes", "none"], runs=5, status=2)
 
 
 def diacritize_text(inputs: Inputs) -> Timing:
-    return timed_command("Warraq", [*WARRAQ, "diacritize", "--text", _SENTENCE])
+    return timed_command("Warraq", [*WARRAQ, "diacritize", "--text", _ARABIC], runs=5)
 
 
 def diacritize_text_peer(inputs: Inputs) -> Timing:
-    return timed_command("text2tashkeel", ["-c", _PEER.format("sys.argv[1:]"), _SENTENCE])
+    return timed_command("text2tashkeel", [*_PEER, "text2tashkeel", _ARABIC], runs=5)
 
 
-def diacritize_file(inputs: Inputs) -> Timing:
-    return timed_command("Warraq", [*WARRAQ, "diacritize", written(inputs, inputs.megabyte())], 1)
+def diacritize_file(inputs: Inputs, name: str = "arabic-1") -> Timing:
+    command = [*WARRAQ, "diacritize", inputs.file(f"{name}.bare.txt")]
+    return timed_command("Warraq", command, _against(inputs, name, arabic_errors))
 
 
 def diacritize_file_peer(inputs: Inputs) -> Timing:
-    program = _PEER.format("open(sys.argv[1], encoding='utf-8')")
-    return timed_command("text2tashkeel", ["-c", program, written(inputs, inputs.megabyte())], 1)
+    command = [*_PEER, "text2tashkeel", inputs.file("arabic-1.bare.txt")]
+    return timed_command("text2tashkeel", command, _against(inputs, "arabic-1", arabic_errors))
+
+
+def listen(inputs: Inputs, name: str) -> Timing:
+    command = [*WARRAQ, "diacritize", inputs.file(f"{name}.bare.txt"), "--audio", inputs.file(f"{name}.wav")]
+    return timed_command("Warraq", command, _against(inputs, name, arabic_errors, figure="wer_marked"))
+
+
+def diacritize_corpus(inputs: Inputs, name: str) -> Timing:
+    output = ["--output", inputs.file("rows.jsonl"), "--overwrite"]
+    return timed_command("Warraq", [*WARRAQ, "diacritize", inputs.file(f"{name}.csv"), *output])
 
 
 def punctuate_text(inputs: Inputs) -> Timing:
-    return timed_command("Warraq", [*WARRAQ, "punctuate", "--text", "hello how are you"], 2)
+    return timed_command("Warraq", [*WARRAQ, "punctuate", "--text", _ENGLISH], runs=2)
 
 
-def transcribe_clip(inputs: Inputs) -> Timing:
-    return timed_command(
-        "Warraq", [*WARRAQ, "transcribe", first_clip(inputs), "--model", recognizer(inputs, "head")], 1
-    )
+def punctuate_text_peer(inputs: Inputs) -> Timing:
+    return timed_command("BERT-base, stock pipeline", [*_PEER, "classifier", _ENGLISH], runs=2)
+
+
+def punctuate_file(inputs: Inputs, name: str = "words-20000") -> Timing:
+    command = [*WARRAQ, "punctuate", inputs.file(f"{name}.bare.txt")]
+    return timed_command("Warraq", command, _against(inputs, name, punctuation_f1))
+
+
+def punctuate_file_peer(inputs: Inputs) -> Timing:
+    return timed_command("BERT-base, stock pipeline", [*_PEER, "classifier", inputs.file("words-20000.bare.txt")])
+
+
+def transcribe(inputs: Inputs, name: str) -> Timing:
+    model = inputs.work / "recognizer" if name.startswith("mboshi") else CTC_MODEL
+    command = [*WARRAQ, "transcribe", inputs.file(f"{name}.wav"), "--model", model]
+    return timed_command("Warraq", command, _against(inputs, name, character_errors))
+
+
+def transcribe_peer(inputs: Inputs, name: str) -> Timing:
+    command = [*_PEER, "stock_ctc", inputs.file(f"{name}.wav"), inputs.work / "all-layers"]
+    return timed_command("stock pipeline, 24 layers", command, _against(inputs, name, character_errors))

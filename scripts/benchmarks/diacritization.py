@@ -1,13 +1,13 @@
 """The diacritizer beside text2tashkeel, and beside the published model run plainly."""
 
-import resource
 import tempfile
 import time
 from collections.abc import Callable
 from statistics import mean, median
 from typing import Any
 
-from benchmarks.measuring import Inputs, Timing, bare, timed
+from benchmarks import peers
+from benchmarks.measuring import Inputs, Timing, arabic_errors, bare, peak, timed
 
 _TRAINING_CLIPS = 32
 
@@ -19,27 +19,9 @@ def _ours(model: Any = None) -> Callable[[Any], str]:
     return lambda item: diacritize(item)["text"]
 
 
-def _peer(*model: str) -> Callable[[str], str]:
-    from text2tashkeel import Diacritizer
-
-    diacritizer = Diacritizer(*model)
-    return lambda text: "\n".join(map(diacritizer.diacritize, text.split("\n")))
-
-
-def _scored(name: str, seconds: float, outputs: list[str], references: list[str], figure: str) -> Timing:
-    peak = round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)  # before scoring imports Warraq
-
-    from warraq.diacritization.metric import diacritization_errors
-
-    kept = [pair for pair in zip(outputs, references, strict=False) if bare(pair[0]) == bare(pair[1])]
-    note = f"WER {diacritization_errors(*zip(*kept, strict=True))[figure]:.1f}"
-    changed = len(outputs) - len(kept)
-    return Timing(name, seconds, note + f", less {changed} lines whose text it changed" * bool(changed), peak)
-
-
 def _large_text(name: str, diacritize: Callable[[str], str], inputs: Inputs) -> Timing:
-    (seconds,), (output,) = timed(diacritize, [inputs.megabyte()], "كتب")
-    return _scored(name, seconds, output.split("\n"), inputs.arabic() * 2, "wer")
+    (seconds,), (output,) = timed(diacritize, [inputs.text("arabic-1.bare.txt")], "كتب")
+    return Timing(name, seconds, peak(), arabic_errors(output, inputs.text("arabic-1.txt")))
 
 
 def large_text(inputs: Inputs) -> Timing:
@@ -47,17 +29,17 @@ def large_text(inputs: Inputs) -> Timing:
 
 
 def large_text_peer(inputs: Inputs) -> Timing:
-    return _large_text("text2tashkeel", _peer(), inputs)
+    return _large_text("text2tashkeel", peers.text2tashkeel(), inputs)
 
 
 def large_text_peer_int8(inputs: Inputs) -> Timing:
-    return _large_text("text2tashkeel, rawi-v2-int8", _peer("rawi-v2-int8"), inputs)
+    return _large_text("text2tashkeel, rawi-v2-int8", peers.text2tashkeel("rawi-v2-int8"), inputs)
 
 
 def _sentence(name: str, diacritize: Callable[[str], str], inputs: Inputs) -> Timing:
     references = inputs.arabic("catt-benchmark")
     seconds, outputs = timed(diacritize, map(bare, references), "كتب")
-    return _scored(name, median(seconds), outputs, references, "wer_marked")
+    return Timing(name, median(seconds), peak(), arabic_errors("\n".join(outputs), "\n".join(references), "wer_marked"))
 
 
 def sentence(inputs: Inputs) -> Timing:
@@ -65,20 +47,27 @@ def sentence(inputs: Inputs) -> Timing:
 
 
 def sentence_peer(inputs: Inputs) -> Timing:
-    return _sentence("text2tashkeel", _peer(), inputs)
+    return _sentence("text2tashkeel", peers.text2tashkeel(), inputs)
 
 
 def _clips(name: str, diacritize: Callable[[Any], str], inputs: Inputs, count: int, trained: bool = True) -> Timing:
     from warraq.audio.decoding import stated_seconds
 
-    rows = sorted(
-        inputs.clips("arabic-recitation/validation"), key=lambda r: abs(stated_seconds(r["audio"]["path"]) - 6)
-    )
-    items = [{"text": bare(row["text"]), "audio": row["audio"]} for row in rows]
-    seconds, outputs = timed(diacritize, items[:count], items[count])
-    if not trained:
-        return Timing(name, mean(seconds), "random weights")
-    return _scored(name, mean(seconds), outputs, [row["text"] for row in rows], "wer_marked")
+    rows = inputs.clips("arabic-recitation/validation")
+    warm_up, *rows = sorted(rows, key=lambda row: abs(stated_seconds(row["audio"]["path"]) - 6))[: count + 1]
+    first, *items = ({"text": bare(row["text"]), "audio": row["audio"]} for row in (warm_up, *rows))
+    seconds, outputs = timed(diacritize, items, first)
+    errors = arabic_errors("\n".join(outputs), "\n".join(row["text"] for row in rows), "wer_marked")
+    return Timing(name, mean(seconds), peak(), errors if trained else "random weights")
+
+
+def recording(inputs: Inputs) -> Timing:
+    items = [
+        {"text": inputs.text(f"recitation-{size}.bare.txt"), "audio": inputs.file(f"recitation-{size}.wav")}
+        for size in (6, "clip")
+    ]
+    (seconds,), (output,) = timed(_ours(), items[:1], items[1])
+    return Timing("Warraq", seconds, peak(), arabic_errors(output, inputs.text("recitation-6.txt"), "wer_marked"))
 
 
 def _plain(models: list[Any], passes: int) -> Callable[[Any], str]:
@@ -137,7 +126,7 @@ def epoch(inputs: Inputs) -> Timing:
         trainer.train_dataset[0]  # exports Whisper
         started = time.perf_counter()
         trainer.train()
-    return Timing("Warraq, thaka preset", time.perf_counter() - started, f"{len(trainer.train_dataset)} clips")
+    return Timing("Warraq, thaka preset", time.perf_counter() - started, peak(), f"{len(trainer.train_dataset)} clips")
 
 
 def epoch_plain(inputs: Inputs) -> Timing:
@@ -157,4 +146,4 @@ def epoch_plain(inputs: Inputs) -> Timing:
         r_drop_loss(first, second, text.hint_ids, 2.08, 0.34, 0.018).backward()
         optimizer.step()
         optimizer.zero_grad()
-    return Timing("a plain fp32 loop", time.perf_counter() - started, f"{len(rows)} clips")
+    return Timing("a plain fp32 loop", time.perf_counter() - started, peak(), f"{len(rows)} clips")

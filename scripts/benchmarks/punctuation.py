@@ -1,15 +1,13 @@
 """The punctuators beside plain scoring, and beside a token classifier in the stock pipeline."""
 
 from collections.abc import Callable
-from statistics import mean, quantiles
+from statistics import mean, median, quantiles
 from typing import Any
 
-from benchmarks.measuring import Inputs, Timing, timed
+from benchmarks import peers
+from benchmarks.measuring import LANGUAGE_MODEL, Inputs, Timing, peak, punctuation_f1, timed
 
-_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M"
-_FILE_WORDS, _LIVE_WORDS = 20_000, 500
-# As deepmultilingualpunctuation cuts its input.
-_CHUNK_WORDS, _OVERLAP_WORDS = 230, 5
+_SENTENCE_WORDS = 15
 
 
 def _ours(model: str | None = None) -> Any:
@@ -20,61 +18,85 @@ def _ours(model: str | None = None) -> Any:
     return punctuate
 
 
-def _word_by_word(name: str, feed: Callable[[Any], Any], words: list[Any]) -> Timing:
-    seconds, _ = timed(feed, words[1:], words[0])
-    return Timing(name, mean(seconds), f"95th percentile {1000 * quantiles(seconds, n=20)[-1]:.0f} ms")
+def _word_by_word(name: str, seconds: list[float], written: list[str], reference: str) -> Timing:
+    slow = f"95th percentile {1000 * quantiles(seconds, n=20)[-1]:.0f} ms"
+    return Timing(name, mean(seconds), peak(), f"{punctuation_f1(' '.join(written), reference)}; {slow}")
+
+
+def _session(inputs: Inputs, source: str, model: str | None = None) -> Timing:
+    session = _ours(model).session()
+    seconds, finals = timed(session.feed, inputs.text(f"{source}.bare.txt").split(), "")
+    written = [word for words in (*finals, session.close()) for word in words]
+    return _word_by_word("Warraq", seconds, written, inputs.text(f"{source}.txt"))
 
 
 def live(inputs: Inputs) -> Timing:
-    return _word_by_word("Warraq", _ours().session().feed, inputs.english(4 * _LIVE_WORDS))
+    return _session(inputs, "words-2000")
 
 
 def scoring(inputs: Inputs) -> Timing:
-    return _word_by_word("Warraq", _ours(_LANGUAGE_MODEL).session().feed, inputs.english(_LIVE_WORDS))
+    return _session(inputs, "words-500", LANGUAGE_MODEL)
 
 
 def scoring_plain(inputs: Inputs) -> Timing:
-    """The same work as the scorer's, with the same bound on the context. Only the time is kept."""
+    """The scorer's formula, settings and bound on the context, with a forward pass for each candidate."""
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
-    model = AutoModelForCausalLM.from_pretrained(_LANGUAGE_MODEL, dtype=torch.float32)
-    encode, cache = AutoTokenizer.from_pretrained(_LANGUAGE_MODEL).encode, DynamicCache()
+    from warraq import LookaheadScorerConfig
+
+    config, words = LookaheadScorerConfig(), inputs.text("words-500.bare.txt").split()
+    model = AutoModelForCausalLM.from_pretrained(LANGUAGE_MODEL, dtype=torch.float32)
+    tokenizer, cache = AutoTokenizer.from_pretrained(LANGUAGE_MODEL), DynamicCache()
+    marks = {"": [], **{mark: tokenizer.encode(mark) for mark in config.marks}}
+    prefix, written, (alpha, tau) = [tokenizer.bos_token_id], ["."], config.alpha_and_tau(config.lookahead)
+
+    def encode(text: list[str], before: str) -> list[int]:
+        scored = (
+            config.as_scored(word, number == 0 and before.endswith((".", "?"))) for number, word in enumerate(text)
+        )
+        return tokenizer.encode("".join(f" {word}" for word in scored))
 
     def scores(ids: list[int]) -> Any:
-        return model(torch.tensor([ids]), cache=cache).logits.log_softmax(-1)
+        return model(torch.tensor([ids]), cache=cache).logits[0].log_softmax(-1)
 
     @torch.inference_mode()
-    def decide(words: tuple[str, ...]) -> None:
-        if cache.get_seq_length() > 160:
-            cache.crop(24 - cache.get_seq_length())
-        scores(encode(f" {words[0]}"))
-        for mark in ("", ",", ".", "?"):
-            candidate = (encode(mark) + encode(f" {words[1]} {words[2]}")[:2])[:-1]
-            scores(candidate)
-            cache.crop(-len(candidate))
+    def decide(place: int) -> None:
+        if len(prefix) + len(added := encode([words[place]], written[-1])) > config.context_tokens:
+            prefix[1:] = prefix[-config.carried_tokens :]
+            cache.crop(-cache.get_seq_length())
+        prefix.extend(added)
+        first, totals = scores(prefix[cache.get_seq_length() :])[-1], {}
+        unmarked = (1 - sum(first[ids].exp().sum() for ids in marks.values())).log()
+        for mark, ids in marks.items():
+            branch = ids + encode(words[place + 1 : place + 3], mark)[: config.lookahead]
+            prior, joint = first[ids[0]] if ids else unmarked, first[branch[:1]].sum()
+            if branch[1:]:
+                joint = joint + scores(branch[:-1])[range(len(branch) - 1), branch[1:]].sum()
+                cache.crop(1 - len(branch))
+            totals[mark] = alpha * prior + (1 - alpha) * (joint - prior) + tau * (not mark)
+        written.append(words[place] + (best := max(totals, key=totals.__getitem__)))
+        prefix.extend(marks[best])
 
-    words = inputs.english(_LIVE_WORDS // 3)
-    return _word_by_word("one fp32 pass a candidate", decide, list(zip(words, words[1:], words[2:], strict=False)))
+    seconds, _ = timed(decide, range(1, len(words)), 0)
+    return _word_by_word("one fp32 pass a candidate", seconds, written[1:], inputs.text("words-500.txt"))
 
 
-def _whole_file(name: str, punctuate: Callable[[str], Any], inputs: Inputs) -> Timing:
-    (seconds,), _ = timed(punctuate, [" ".join(inputs.english(_FILE_WORDS))], "hello how are you")
-    return Timing(name, seconds, f"{_FILE_WORDS / seconds:,.0f} words a second")
+def _texts(name: str, punctuate: Callable[[str], str], inputs: Inputs, whole: bool, scored: bool) -> Timing:
+    source = "words-20000" if whole else "words-2000"
+    words = inputs.text(f"{source}.bare.txt").split()
+    size = len(words) if whole else _SENTENCE_WORDS
+    seconds, written = timed(punctuate, [" ".join(words[at : at + size]) for at in range(0, len(words), size)], "hello")
+    megabytes, notes = peak(), [f"{len(words) / sum(seconds):,.0f} words a second"]
+    if scored:
+        notes.insert(0, punctuation_f1(" ".join(written), inputs.text(f"{source}.txt")))
+    return Timing(name, median(seconds), megabytes, "; ".join(notes))
 
 
-def file(inputs: Inputs) -> Timing:
-    return _whole_file("Warraq", _ours(), inputs)
+def text(inputs: Inputs, size: str) -> Timing:
+    punctuate = _ours()
+    return _texts("Warraq", lambda given: punctuate(given)["text"], inputs, size == "file", scored=size == "file")
 
 
-def file_classifier(inputs: Inputs) -> Timing:
-    from transformers import pipeline
-
-    classify = pipeline("token-classification", "dslim/bert-base-NER", ignore_labels=[])
-
-    def punctuate(text: str) -> list[Any]:
-        words = text.split()
-        starts = range(0, len(words), _CHUNK_WORDS - _OVERLAP_WORDS)
-        return [classify(" ".join(words[start : start + _CHUNK_WORDS])) for start in starts]
-
-    return _whole_file("BERT-base, stock pipeline", punctuate, inputs)
+def text_peer(inputs: Inputs, size: str) -> Timing:
+    return _texts("BERT-base, stock pipeline", peers.classifier(), inputs, size == "file", scored=False)
