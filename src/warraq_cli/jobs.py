@@ -27,7 +27,7 @@ class JobOptions:
     def job(self, reading: Reading) -> Any:
         for source in (*self.data, *(self.validation or ())):
             if not source.startswith("hf:") and not Path(source).exists():
-                raise Refusal(f"{source}: no such file or folder (a data set on the Hub is written hf:{source})")
+                raise Refusal(f"{source}: no such file or folder (a data set on the Hub is written hf:NAME)")
         named = {"num_train_epochs": self.epochs, "max_minutes": self.max_minutes}
         settings = {name: value for name, value in named.items() if value} | dict(map(_setting, self.settings or ()))
         from warraq.training.job import TrainingJob

@@ -14,7 +14,10 @@ def configure() -> None:
     gc.set_threshold(200_000)  # importing torch and transformers would set off hundreds of useless collections
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")  # type: ignore[union-attr]
     logger = logging.getLogger("warraq")
-    logger.addHandler(logging.StreamHandler())
+    handler = logging.StreamHandler()
+    # On a terminal, a message first wipes the progress bar off its line.
+    handler.setFormatter(logging.Formatter("\r\x1b[K%(message)s" if sys.stderr.isatty() else "%(message)s"))
+    logger.addHandler(handler)
     logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
     logger.propagate = False
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")

@@ -81,6 +81,7 @@ def test_the_card_says_what_was_trained_and_measured(hub, pushed):
     card = ModelCard(hub.revisions["me/head", "main"][1]["README.md"].decode())
     assert (card.data.language, card.data.base_model) == (["mdw"], "base/encoder")
     assert {result.metric_type for result in card.data.eval_results} == {"wer", "cer"}
+    assert card.text.lstrip().startswith("# warraq-transcription\n")
     assert "| steps | 2 |" in card.text
 
 

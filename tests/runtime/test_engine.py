@@ -6,6 +6,7 @@ import torch
 import transformers
 
 from warraq.recognition.ctc import _Probabilities
+from warraq.runtime import int8
 from warraq.runtime.cache import cache_folder
 from warraq.runtime.engine import Engine
 from warraq.runtime.files import write_text
@@ -24,6 +25,16 @@ def test_int8_is_close_and_does_not_depend_on_the_batch():
     together, plain = fast(rows)[0], Engine(layer(0), "full")(rows)[0]
     assert 0 < np.linalg.norm(together[1:] - plain[1:]) < 0.02 * np.linalg.norm(plain[1:])
     np.testing.assert_allclose(fast(rows[1:2])[0], together[1:2], atol=1e-6)
+
+
+def test_a_cpu_without_vnni_gets_the_same_numbers(monkeypatch):
+    monkeypatch.setattr(int8, "UNSIGNED_WEIGHTS", True)
+    unsigned = Engine(layer(0))(ROWS)[0]
+    np.testing.assert_allclose(
+        unsigned, int8.exportable_copy(layer(0), True)(torch.from_numpy(ROWS)).detach(), atol=1e-3
+    )
+    monkeypatch.undo()
+    np.testing.assert_allclose(Engine(layer(0))(ROWS)[0], unsigned, atol=1e-6)
 
 
 def test_an_export_is_made_once_and_never_serves_other_weights(tmp_path, monkeypatch):

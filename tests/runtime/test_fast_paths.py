@@ -1,7 +1,5 @@
 """The fast path beside the plain one, on real models. The rates on whole sets are in docs/benchmarks.md."""
 
-from operator import ne
-
 import numpy as np
 import pytest
 import tiny
@@ -36,6 +34,6 @@ def test_recognition(data, model):
 
 def test_scoring(data):
     words = tiny.bare((data / "punctuation/validation/podcasts.txt").read_text(encoding="utf-8")).split()
-    texts = [" ".join(words[start : start + 25]) for start in range(0, 400, 25)]
+    texts = [" ".join(words[start : start + 25]) for start in range(0, 100, 25)]
     fast, plain = fast_and_plain("punctuation-restoration", "HuggingFaceTB/SmolLM2-135M", texts)
-    assert sum(map(ne, *(" ".join(each).lower().split() for each in (fast, plain)))) <= 8
+    assert fast == plain

@@ -80,7 +80,7 @@ def _read_source(source: str | Path, options: CorpusOptions) -> Any:
             load_dataset(hub["name"], hub["config"] or None, split=hub["split"] or "train"), path, options
         )
     if not path.exists():
-        raise InputError(f"{path}: no such file or folder (a data set on the Hub is written hf:{source})")
+        raise InputError(f"{path}: no such file or folder (a data set on the Hub is written hf:NAME)")
     parquet = [path] if path.suffix.lower() == ".parquet" else sorted(path.glob("*.parquet"))
     if parquet:
         return _from_arrow(Dataset.from_parquet(list(map(str, parquet))), path, options)

@@ -16,11 +16,16 @@ def write_card(folder: Path, task: str, facts: dict[str, Any] | None) -> None:
     """`facts` is a config's `card`; its `results` map a data set's name to its figures."""
     facts = facts or {}
     hub_task = _HUB_TASKS.get(task, "token-classification")
+    name = facts.get("name", f"warraq-{task}")
     results = [
         EvalResult(
-            task_type=hub_task, dataset_type=name, dataset_name=name, metric_type=metric, metric_value=round(value, 2)
+            task_type=hub_task,
+            dataset_type=source,
+            dataset_name=source,
+            metric_type=metric,
+            metric_value=round(value, 2),
         )
-        for name, figures in facts.get("results", {}).items()
+        for source, figures in facts.get("results", {}).items()
         for metric, value in figures.items()
     ]
     base_model = facts.get("base_model")
@@ -31,10 +36,12 @@ def write_card(folder: Path, task: str, facts: dict[str, Any] | None) -> None:
         library_name="transformers",
         pipeline_tag=hub_task,
         tags=["warraq", task],
-        model_name=facts.get("name", f"warraq-{task}"),
+        model_name=name,
         eval_results=results or None,
     )
-    card = ModelCard.from_template(data, str(_TEMPLATE), task=task, facts=facts, results=results, text=_as_text)
+    card = ModelCard.from_template(
+        data, str(_TEMPLATE), name=name, task=task, facts=facts, results=results, text=_as_text
+    )
     card.save(folder / "README.md")
 
 

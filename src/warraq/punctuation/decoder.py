@@ -101,7 +101,10 @@ class Decoder:
         self._shape = (config.num_hidden_layers, 2, heads, size)
         past = np.zeros((*self._shape[:3], 3, size), dtype=np.float32)
         example = Job(past, [1] * 5, [1, 4], targets=[[1, 2], [1, 2]] if scores_targets else None)
-        self.engine = Engine(CachedStep(backbone, readout), precision, self._inputs([example, example]))
+        # A scorer adds up several log-probabilities, and int8's error in each costs it about a point of F1.
+        self.engine = Engine(
+            CachedStep(backbone, readout), precision, self._inputs([example, example]), quantize=not scores_targets
+        )
 
     def run(self, jobs: Sequence[Job]) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each job, the readouts that it asked for, and the keys and values of its new tokens."""

@@ -59,9 +59,7 @@ class RecognitionPlan:
 
     def __str__(self) -> str:
         split = f"Split: {len(self.rows)} clips to train on, {len(self.validation)} to validate on"
-        return (
-            f"{self.check}\n{split}\nMethod: {self.method}\nExpected time: about {self._expected_minutes():.0f} minutes"
-        )
+        return f"{self.check}\n{split}\nMethod: {self.method}\nExpected time: about {self._expected_minutes():.0f} min"
 
     def _expected_minutes(self) -> float:
         """From the arithmetic that the run needs, and the speed of a matrix product here."""

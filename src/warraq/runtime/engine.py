@@ -29,10 +29,16 @@ class Engine:
     Any size may differ in later calls. The export is cached under a hash of the weights and the code.
     """
 
-    def __init__(self, module: nn.Module, precision: Precision = "fast", example: tuple[np.ndarray, ...] = ()) -> None:
+    def __init__(
+        self,
+        module: nn.Module,
+        precision: Precision = "fast",
+        example: tuple[np.ndarray, ...] = (),
+        quantize: bool = True,
+    ) -> None:
         if precision not in ("fast", "full"):
             raise InputError(f"precision is 'fast' or 'full', not {precision!r}")
-        self.module, self.precision, self.example = module.eval(), precision, example
+        self.module, self.precision, self.example, self.quantize = module.eval(), precision, example, quantize
         self.device = next(module.parameters()).device
         self.session: session.Session | None = None
 
@@ -59,9 +65,10 @@ class Engine:
         # These say where a model came from, not what it computes.
         settings = [{key: config[key] for key in sorted(config.keys() - _PROVENANCE)} for config in configs]
         scalings = [part.scaling for part in parts if hasattr(part, "scaling")]
+        integers = self.quantize, int8.UNSIGNED_WEIGHTS
         return fingerprint(
             [
-                repr((self.module, settings, scalings, self.precision, self.device.type, int8.WEIGHT_LEVELS)).encode(),
+                repr((self.module, settings, scalings, self.precision, self.device.type, integers)).encode(),
                 *(version(library).encode() for library in ("torch", "transformers")),
                 *(Path(source).read_bytes() for source in (*sorted(sources), *_EXPORT_SOURCES)),
                 *(tensor.flatten().view(torch.uint8).numpy(force=True) for tensor in self.module.state_dict().values()),
@@ -76,7 +83,7 @@ class Engine:
             if not folder.exists():
                 logger.info("Preparing the model for this CPU; later runs reuse the result")
                 with staged_file(folder) as staged, tempfile.TemporaryDirectory(dir=staged.parent) as scratch:
-                    _export(int8.int8_copy(self.module), example, Path(scratch) / "exported.onnx")
+                    _export(int8.exportable_copy(self.module, self.quantize), example, Path(scratch) / "exported.onnx")
                     staged.mkdir()
                     session.optimize(Path(scratch) / "exported.onnx", staged)
         return folder

@@ -15,9 +15,9 @@ from torch import nn
 from warraq.runtime.relative_keys import RelativeKeyAttention
 
 _CPU = torch.cpu.get_capabilities()
-# Seven bits on an x86 without VNNI, where sums of products of full bytes overflow.
-WEIGHT_LEVELS = 63 if _CPU.get("sse2") and not (_CPU.get("avx512_vnni") or _CPU.get("avx_vnni")) else 127
-_ZERO_POINT = 128
+# On an x86 without VNNI, sums of products with signed weights overflow. Unsigned ones are slower, and as exact.
+UNSIGNED_WEIGHTS = bool(_CPU.get("sse2")) and not (_CPU.get("avx512_vnni") or _CPU.get("avx_vnni"))
+_LEVELS, _ZERO_POINT = 127, 128
 # Below this, scaling the rows costs more than integers save.
 _FEWEST_WEIGHTS = 100_000
 _ROTATED_TOGETHER = 64
@@ -26,14 +26,15 @@ _ROTATED_TOGETHER = 64
 class _IntegerProduct(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: torch.Tensor, weight: torch.Tensor, scales: torch.Tensor) -> torch.Tensor:
-        return rows.round() @ (weight * scales)
+        return rows.round() @ ((weight.float() - _ZERO_POINT * UNSIGNED_WEIGHTS) * scales)
 
     @staticmethod
     def symbolic(graph: Any, rows: Any, weight: Any, scales: Any) -> Any:
         one = graph.op("Constant", value_t=torch.tensor(1.0))
         zero = graph.op("Constant", value_t=torch.tensor(_ZERO_POINT, dtype=torch.uint8))
         rounded = graph.op("QuantizeLinear", rows, one, zero)
-        product = graph.op("com.microsoft::MatMulIntegerToFloat", rounded, weight, one, scales, zero)
+        zero_points = [zero, zero] if UNSIGNED_WEIGHTS else [zero]
+        product = graph.op("com.microsoft::MatMulIntegerToFloat", rounded, weight, one, scales, *zero_points)
         return product.setType(rows.type().with_sizes([None] * rows.type().dim()))
 
 
@@ -44,15 +45,16 @@ class Int8Linear(nn.Module):
         super().__init__()
         self.rotation = nn.Buffer(_hadamard(math.gcd(weight.shape[1], _ROTATED_TOGETHER)))
         weight = self._rotated(weight)
-        scales = weight.abs().amax(1).clamp(min=1e-12) / WEIGHT_LEVELS
-        self.levels = nn.Buffer((weight / scales[:, None]).round().to(torch.int8).T.contiguous())
+        scales = weight.abs().amax(1).clamp(min=1e-12) / _LEVELS
+        levels = (weight / scales[:, None]).round().T.contiguous()
+        self.levels = nn.Buffer((levels + _ZERO_POINT).to(torch.uint8) if UNSIGNED_WEIGHTS else levels.to(torch.int8))
         self.scales = nn.Buffer(scales)
         self.bias, self.channels_first = bias, channels_first
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         rows = self._rotated(rows.transpose(1, 2) if self.channels_first else rows)
         largest = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
-        row_scales = largest / (_ZERO_POINT - 1) + 1e-12
+        row_scales = largest / _LEVELS + 1e-12
         output = _IntegerProduct.apply(rows * row_scales.reciprocal(), self.levels, self.scales) * row_scales
         output = output if self.bias is None else output + self.bias
         return output.transpose(1, 2) if self.channels_first else output
@@ -73,19 +75,19 @@ def is_worth_int8(layer: Any) -> bool:
 
 
 @torch.no_grad()
-def int8_copy(module: nn.Module) -> nn.Module:
-    """A copy with its large linear layers in int8 and any LoRA folded in. The other weights are shared."""
+def exportable_copy(module: nn.Module, quantize: bool) -> nn.Module:
+    """A copy with LoRA folded into its large linear layers, and those in int8 if asked. Other weights are shared."""
     replacements: dict[int, Any] = {id(parameter): parameter for parameter in module.parameters()}
     for layer in module.modules():
         base: Any = getattr(layer, "base_layer", layer)
         if not is_worth_int8(base):
             continue
-        weight = base.weight
         if base is not layer:
             merged: Any = copy.deepcopy(layer)
             merged.merge()
-            weight = merged.base_layer.weight
-        replacements[id(layer)] = Int8Linear(weight.flatten(1), base.bias, isinstance(base, nn.Conv1d))
+            base = merged.base_layer
+        is_convolution = isinstance(base, nn.Conv1d)
+        replacements[id(layer)] = Int8Linear(base.weight.flatten(1), base.bias, is_convolution) if quantize else base
     copied = copy.deepcopy(module, replacements)
     for name, layer in list(copied.named_modules()):
         if RelativeKeyAttention.replaces(layer):

@@ -53,7 +53,10 @@ class ProgressLog(ProgressCallback):
         from tqdm.auto import tqdm
 
         self.training_bar = tqdm(
-            total=state.max_steps, dynamic_ncols=True, disable=args.disable_tqdm or not state.is_world_process_zero
+            desc="Training",
+            total=state.max_steps,
+            dynamic_ncols=True,
+            disable=args.disable_tqdm or not state.is_world_process_zero,
         )
         self.current_step = 0
 
