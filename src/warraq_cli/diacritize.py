@@ -77,8 +77,8 @@ def _from_text(text: str, models: list[str] | None, running: Running, options: d
     from warraq.diacritization.shortcut import TextShortcut
     from warraq.runtime.files import BUNDLED
 
-    folder, *others = map(Path, models or [BUNDLED / "diacritizer"])
-    if others or not folder.is_dir() or options["passes"] or running.precision == "full":
+    folder = Path(models[0]) if models else BUNDLED / "diacritizer"
+    if len(models or ()) > 1 or not folder.is_dir() or options["passes"] or running.precision == "full":
         return load_diacritizer(models, running, **options)(text)
     shortcut = TextShortcut(folder, running.device)
     if score := shortcut.take():

@@ -26,7 +26,7 @@ _ROTATED_TOGETHER = 64
 class _IntegerProduct(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: torch.Tensor, weight: torch.Tensor, scales: torch.Tensor) -> torch.Tensor:
-        return rows.round() @ ((weight.float() - _ZERO_POINT * UNSIGNED_WEIGHTS) * scales)
+        return rows.round() @ ((weight.float() - _ZERO_POINT if UNSIGNED_WEIGHTS else weight) * scales)
 
     @staticmethod
     def symbolic(graph: Any, rows: Any, weight: Any, scales: Any) -> Any:
