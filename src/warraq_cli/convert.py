@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from warraq_cli.options import Overwrite
+from warraq_cli.startup import finish_registration
 from warraq_cli.terminal import check_folder, say
 
 
@@ -19,6 +20,7 @@ def convert(
     Example: warraq convert best_eo_mlm_ns_epoch_193.pt --output catt
     """
     check_folder(output, overwrite)
+    finish_registration()
     from warraq.diacritization.conversion import convert_catt
 
     convert_catt(checkpoint).save_pretrained(output)

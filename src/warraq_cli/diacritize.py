@@ -10,8 +10,7 @@ from typer import Argument, Option
 from warraq_cli.corpus import json_lines, run_corpus, weights_of
 from warraq_cli.failures import Refusal
 from warraq_cli.options import Models, Output, Overwrite, Passes, Reading, Running, Text, grouped
-from warraq_cli.startup import defer_registration
-from warraq_cli.terminal import check_output, emit, read_input, say
+from warraq_cli.terminal import check_output, check_sources, emit, read_input, say
 
 
 @grouped
@@ -42,9 +41,7 @@ def diacritize(
     check_output(output, overwrite)
     if pausal and no_endings:
         raise Refusal("choose --pausal or --no-endings")
-    if file not in (None, "-") and not str(file).startswith("hf:") and not Path(str(file)).exists():
-        raise Refusal(f"{file}: no such file or folder")
-    defer_registration()
+    check_sources([] if file is None or file == "-" else [file])
     from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
     from warraq.corpora.text import read_lines
 
@@ -94,11 +91,10 @@ def _from_text(text: str, models: list[str] | None, running: Running, options: d
 def load_diacritizer(models: list[str] | None, running: Running, **options: Any) -> Any:
     from warraq.diacritization.ensemble import DiacritizationEnsemble
     from warraq.diacritization.pipeline import DiacritizationPipeline
-    from warraq.hub.push import existing
 
     options |= running.pipeline_options()
     if models and len(models) > 1:
-        return DiacritizationPipeline(DiacritizationEnsemble.from_models(list(map(existing, models))), **options)
+        return DiacritizationPipeline(DiacritizationEnsemble.from_models(models), **options)
     return DiacritizationPipeline.load(models[0] if models else None, **options)
 
 

@@ -24,10 +24,16 @@ from warraq_cli.options import (
     command_group,
     grouped,
 )
-from warraq_cli.terminal import check_output, emit, say
+from warraq_cli.terminal import check_output, check_sources, emit, say
+
+
+def _existing(sources: list[str]) -> list[str]:
+    check_sources(sources)
+    return sources
+
 
 app = command_group("Measure a model against references.\n\nExample: warraq evaluate diacritizer vowelled.txt")
-Data = Annotated[list[str], Argument(help="The references.")]
+Data = Annotated[list[str], Argument(callback=_existing, help="The references.")]
 By = Annotated[str, Option(help="Also give the errors for each value of this column.")]
 
 

@@ -29,6 +29,8 @@ def explain(error: BaseException) -> Failure | None:
         return Failure(line)
     if any(getattr(cause, "errno", None) == errno.ENOSPC or "No space left" in str(cause) for cause in _causes(error)):
         return Failure("the disk is full")
+    if "inline_container" in line and ("unexpected pos" in line or "failed writing" in line):  # torch.save's words
+        return Failure("a checkpoint could not be written; is the disk full?")
     if names & _NO_NETWORK:
         return Failure("the Hugging Face Hub cannot be reached, and what is needed from it is not in the cache")
     if isinstance(error, OSError) and error.strerror:

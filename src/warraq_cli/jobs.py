@@ -2,13 +2,16 @@
 
 import json
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from warraq_cli.failures import Refusal
-from warraq_cli.options import KeepArabicMarks, Language, Reading
+from warraq_cli.options import KeepArabicMarks, Language, Reading, check_models
+from warraq_cli.startup import finish_registration
+from warraq_cli.terminal import check_sources
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,7 @@ class JobOptions:
     data: Annotated[list[str], Argument(help="Files, folders, or hf:name[:config[:split]].")]
     output: Annotated[Path, Option("--output", "-o", help="The folder for the result.")]
     validation: Annotated[list[str] | None, Option(help="Split off DATA if left out.")] = None
-    base: Annotated[str | None, Option(help="The folder or Hub id to start from.")] = None
+    base: Annotated[str | None, Option(callback=check_models, help="The folder or Hub id to start from.")] = None
     language: Language = None
     epochs: Annotated[float | None, Option(min=0, help="Passes over the data.")] = None
     max_minutes: Annotated[float | None, Option(min=0, help="Fit the training steps into this time.")] = None
@@ -25,9 +28,7 @@ class JobOptions:
     ] = None
 
     def job(self, reading: Reading) -> Any:
-        for source in (*self.data, *(self.validation or ())):
-            if not source.startswith("hf:") and not Path(source).exists():
-                raise Refusal(f"{source}: no such file or folder (a data set on the Hub is written hf:NAME)")
+        check_sources([*self.data, *(self.validation or ())])
         named = {"num_train_epochs": self.epochs, "max_minutes": self.max_minutes}
         settings = {name: value for name, value in named.items() if value} | dict(map(_setting, self.settings or ()))
         from warraq.training.job import TrainingJob
@@ -35,6 +36,11 @@ class JobOptions:
         return TrainingJob(
             self.data, self.output, self.validation or [], self.base, self.language, settings, reading.corpus_options()
         )
+
+
+def recipe_of(stage: str) -> Any:
+    finish_registration()
+    return import_module(f"warraq.{stage}.recipe")
 
 
 def _setting(typed: str) -> tuple[str, Any]:

@@ -1,4 +1,4 @@
-"""The `warraq` command. Nothing here imports `warraq` until a command runs, so that `--help` is instant."""
+"""The `warraq` command. Torch is imported only once the arguments have been checked: see `startup`."""
 
 import gc
 import sys
@@ -6,6 +6,7 @@ import sys
 from warraq_cli import calibrate, convert, demo, diacritize, evaluate, punctuate, push, train, transcribe, tune
 from warraq_cli.failures import explain
 from warraq_cli.options import command_group
+from warraq_cli.startup import defer_registration
 from warraq_cli.terminal import configure, say
 
 app = command_group("Speech to finished text: recognition, punctuation and Arabic diacritization.")
@@ -33,6 +34,7 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     configure()
+    defer_registration()
     status = run(sys.argv[1:])
     gc.freeze()  # the collections at exit would walk every object of every library
     sys.exit(status)

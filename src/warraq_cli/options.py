@@ -13,13 +13,24 @@ from typer import Argument, Option
 
 from warraq_cli.startup import finish_registration
 
+
+def check_models(names: Any) -> Any:
+    from warraq.hub.names import existing
+
+    for name in [names] if isinstance(names, str) else names or ():
+        existing(name)
+    return names
+
+
 TextFile = Annotated[Path | None, Argument(exists=True, allow_dash=True, help="Standard input if left out.")]
 Text = Annotated[str | None, Option(help="The text itself, instead of a FILE.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Write here instead of to standard output.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is at --output.")]
 Encoding = Annotated[str | None, Option(help="Of text files that are not UTF-8 or UTF-16, such as cp1256.")]
-Model = Annotated[str | None, Option(help="A model's folder or Hub id.")]
-Models = Annotated[list[str] | None, Option("--model", help="A folder or Hub id. Repeat it for an ensemble.")]
+Model = Annotated[str | None, Option(callback=check_models, help="A model's folder or Hub id.")]
+Models = Annotated[
+    list[str] | None, Option("--model", callback=check_models, help="A folder or Hub id. Repeat it for an ensemble.")
+]
 Passes = Annotated[int | None, Option(min=1, help="MC-dropout passes for each model.")]
 Lookahead = Annotated[int | None, Option(min=0, help="Words for a tagger, subword tokens for a scorer.")]
 Language = Annotated[str | None, Option(help="A language code, such as ar or wo.")]

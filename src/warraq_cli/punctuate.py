@@ -10,7 +10,6 @@ from typer import Option
 
 from warraq_cli.failures import Refusal
 from warraq_cli.options import Encoding, Lookahead, Model, Output, Overwrite, Running, Text, TextFile, grouped
-from warraq_cli.startup import defer_registration
 from warraq_cli.terminal import check_output, emit, read_input
 
 _WORDS_AT_ONCE = 1000
@@ -40,7 +39,6 @@ def punctuate(
     check_output(output, overwrite)
     if flush_after is not None and not stream:
         raise Refusal("--flush-after needs --stream")
-    defer_registration()
     content = None if stream and text is None else read_input(file, text, encoding)
     from warraq.corpora.text import read_characters
     from warraq.punctuation.pipeline import PunctuationPipeline

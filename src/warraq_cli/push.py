@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from warraq_cli.options import Public
-from warraq_cli.startup import defer_registration
 from warraq_cli.terminal import emit
 
 
@@ -20,7 +19,6 @@ def push(
 
     Example: warraq push my-model my-name/wolof-recognizer
     """
-    defer_registration()
     from warraq.hub.push import push_folder
 
     emit([f"{push_folder(folder, repository, private=not public, revision=revision)}\n"])

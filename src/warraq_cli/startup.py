@@ -12,6 +12,7 @@ def defer_registration() -> None:
 
 
 def finish_registration() -> None:
+    """Must come before any model is loaded or made."""
     import warraq
 
     if not hasattr(warraq, "__all__"):

@@ -12,7 +12,8 @@ from warraq_cli.failures import Refusal
 
 def configure() -> None:
     gc.set_threshold(200_000)  # importing torch and transformers would set off hundreds of useless collections
-    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")  # type: ignore[union-attr]
+    # Opened anew, since the unbuffered stream of PYTHONUNBUFFERED drops the rest of a partial write without a word.
+    sys.stdout = open(1, "w", encoding="utf-8", errors="surrogateescape", newline="", closefd=False)  # noqa: SIM115
     logger = logging.getLogger("warraq")
     handler = logging.StreamHandler()
     # On a terminal, a message first wipes the progress bar off its line.
@@ -29,6 +30,12 @@ def configure() -> None:
 
 def say(message: str) -> None:
     print(f"warraq: {message}", file=sys.stderr)
+
+
+def check_sources(sources: Iterable[str]) -> None:
+    for source in sources:
+        if not source.startswith("hf:") and not Path(source).exists():
+            raise Refusal(f"{source}: no such file or folder")
 
 
 def check_output(output: Path | None, overwrite: bool) -> None:

@@ -2,12 +2,11 @@
 
 import json
 from dataclasses import asdict, dataclass
-from importlib import import_module
 from typing import Annotated, Any
 
 from typer import Option
 
-from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions
+from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions, recipe_of
 from warraq_cli.options import Overwrite, Public, Reading, command_group, grouped
 from warraq_cli.terminal import emit, say
 
@@ -40,9 +39,10 @@ def recognizer(
     if not dry_run:
         return _train("recognition", job.job(reading), stage, saving)
     checked = job.job(reading)
-    from warraq.recognition.recipe import RecognitionPlan
-
-    return emit([f"{RecognitionPlan(checked, stage.method, stage.keep_arabic_marks, stage.min_letter_count)}\n"])
+    plan = recipe_of("recognition").RecognitionPlan(
+        checked, stage.method, stage.keep_arabic_marks, stage.min_letter_count
+    )
+    return emit([f"{plan}\n"])
 
 
 @app.command()
@@ -66,12 +66,11 @@ def diacritizer(job: JobOptions, stage: DiacritizerOptions, saving: Saving, read
 
 
 def _train(name: str, job: Any, stage: Any, saving: Saving) -> None:
-    from warraq.hub.push import push_folder
     from warraq.training.job import is_main_process
 
     job.claim_output((name, stage), saving.overwrite)
     try:
-        scores = import_module(f"warraq.{name}.recipe").train(job, **asdict(stage))
+        scores = recipe_of(name).train(job, **asdict(stage))
     except Exception:
         if not any(job.output.glob("**/checkpoint-*")) and not any(job.output.glob("seed-*/config.json")):
             job.release_output()  # nothing to resume, so a corrected command must not be refused
@@ -81,4 +80,6 @@ def _train(name: str, job: Any, stage: Any, saving: Saving) -> None:
         say(f"saved {job.output}")
         emit([json.dumps({name: round(value, 2) for name, value in scores.items()}) + "\n"] if scores else [])
         if saving.push_to_hub:
+            from warraq.hub.push import push_folder
+
             say(f"pushed {push_folder(job.output, saving.push_to_hub, private=not saving.public)}")

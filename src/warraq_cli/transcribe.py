@@ -9,8 +9,7 @@ from typer import Argument, Option
 from warraq_cli.corpus import run_corpus, weights_of
 from warraq_cli.failures import Refusal
 from warraq_cli.options import Greedy, Language, Model, Overwrite, Reading, Running, grouped
-from warraq_cli.startup import defer_registration
-from warraq_cli.terminal import check_output, emit, say
+from warraq_cli.terminal import check_output, check_sources, emit, say
 
 Format = Literal["txt", "srt", "vtt", "json", "eaf", "textgrid"]
 _SUFFIXES = {kind: f".{kind}" for kind in Format.__args__} | {"textgrid": ".TextGrid"}  # type: ignore[attr-defined]
@@ -35,9 +34,7 @@ def transcribe(
 
     Example: warraq transcribe interview.m4a --output interview.srt
     """
-    if len(audio) == 1 and not audio[0].startswith("hf:") and not Path(audio[0]).exists():
-        raise Refusal(f"{audio[0]}: no such file or folder")
-    defer_registration()
+    check_sources(audio if len(audio) == 1 else [])  # one of several is reported beside those that work
     from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
 
     stages = {"punctuator": punctuator, "diacritizer": diacritizer}

@@ -3,13 +3,12 @@
 import json
 import re
 from dataclasses import asdict, dataclass
-from importlib import import_module
 from typing import Annotated, Any
 
 from typer import Option
 
 from warraq_cli.failures import Refusal
-from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions
+from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions, recipe_of
 from warraq_cli.options import Reading, command_group, grouped
 from warraq_cli.terminal import emit, say
 
@@ -63,7 +62,7 @@ def _tune(name: str, job: Any, options: dict[str, Any], search: Search) -> None:
     from warraq.training.tuning import tune
 
     space = dict(map(_range, search.ranges or ()))
-    recipe = import_module(f"warraq.{name}.recipe")
+    recipe = recipe_of(name)
     trainer = recipe.make_trainer(job, **options)
     rate = trainer.args.learning_rate
     usual = {"learning_rate": (rate / 6, rate * 6), **recipe.SEARCH_SPACE}

@@ -1,5 +1,7 @@
+import json
 import os
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -7,10 +9,12 @@ from pathlib import Path
 
 import pytest
 import tiny
+import torch
 from transformers import pipeline
 
 import warraq
 from warraq.diacritization.reading import strip_marks
+from warraq_cli.failures import explain
 
 WARRAQ = [sys.executable, "-m", "warraq_cli"]
 SIMPLE = ["transcribe", "punctuate", "diacritize", "calibrate", "convert", "push", "demo"]
@@ -25,9 +29,35 @@ def test_help_has_an_example(command, name):
     assert f"Example: warraq {name}" in command(*name.split(), "--help").out
 
 
-def test_help_and_mistakes_do_not_wait_for_torch():
-    program = "import sys, warraq_cli.main as m; m.run(['--help']); m.run(['punctuate', 'x']); print(*sys.modules)"
-    assert "torch" not in subprocess.check_output([sys.executable, "-c", program], text=True).split()
+def in_new_process(*arguments):
+    """What the command prints, and whether it imported torch."""
+    done = subprocess.run([sys.executable, "-X", "importtime", *WARRAQ[1:], *arguments], capture_output=True)
+    return done.stdout.decode(), b" torch\n" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--help",
+        "punctuate gone.txt",
+        "punctuate --text x --model ./gone",
+        "transcribe README.md --output README.md",
+        "evaluate diacritizer gone.txt",
+        "train punctuator README.md --output docs",
+        "tune punctuator README.md --output study --range x",
+    ],
+)
+def test_help_and_mistakes_do_not_wait_for_torch(arguments):
+    assert not in_new_process(*arguments.split())[1]
+
+
+def test_a_write_that_is_cut_short_is_not_taken_for_a_whole_one(tmp_path):
+    (tmp_path / "a.txt").write_text("no arabic " * 200_000)
+    program = [sys.executable, "-u", *WARRAQ[1:], "diacritize", tmp_path / "a.txt"]
+    with subprocess.Popen(program, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.read(10)
+        process.stdout.close()
+        assert (process.wait(60), process.stderr.read()) == (1, b"warraq: the output was closed before the end\n")
 
 
 def test_models_and_trainers_need_only_the_core_libraries():
@@ -95,6 +125,15 @@ def test_the_bundled_diacritizer_needs_no_network_and_says_nothing_else(tmp_path
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's always-full device")
 def test_a_full_disk_gives_one_line(command):
     assert command("diacritize", "--text", ARABIC, "--output", "/dev/full") == (1, "", "warraq: the disk is full\n")
+    with pytest.raises(RuntimeError) as failure:
+        torch.save(torch.zeros(10**6), "/dev/full")
+    assert "disk full" in explain(failure.value).message
+
+
+def test_no_room_for_an_export_gives_one_line(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("WARRAQ_CACHE", str(tmp_path))
+    monkeypatch.setattr(shutil, "disk_usage", lambda path, real=shutil.disk_usage: real(path)._replace(free=10**6))
+    assert command("diacritize", "--text", ARABIC) == (1, "", "warraq: the disk is full\n")
 
 
 def live(tagger, *options):
@@ -133,21 +172,16 @@ def test_silence_flushes_a_stream_and_a_closed_pipe_gives_one_line(tagger):
         assert (process.wait(60), process.stderr.read()) == (1, b"warraq: the output was closed before the end\n")
 
 
-def in_new_process(*arguments):
-    """What the command prints, and whether it imported torch."""
-    program = "import sys, warraq_cli.main as m; m.run(sys.argv[1:]); print('torch' in sys.modules)"
-    output = subprocess.check_output([sys.executable, "-c", program, *arguments], encoding="utf-8")
-    return output.removesuffix("True\n").removesuffix("False\n"), output.endswith("True\n")
-
-
-def test_a_second_run_gives_the_same_marks_without_torch(command, tmp_path, monkeypatch):
-    monkeypatch.setenv("WARRAQ_CACHE", str(tmp_path / "cache"))
+def test_a_second_run_gives_the_same_marks_without_torch(diacritize, tmp_path, monkeypatch):
+    monkeypatch.setenv("WARRAQ_CACHE", str(tmp_path))
+    arguments = ["diacritize", "--text", ARABIC]
+    assert [in_new_process(*arguments) for _ in range(2)] == [
+        (diacritize(ARABIC)["text"] + "\n", slow) for slow in (True, False)
+    ]
     (tmp_path / "names.txt").write_text("الطُّالِب", encoding="utf-8")
-    plain = ["diacritize", "--text", ARABIC.replace("\r", "")]
-    for arguments in (plain, [*plain, "--pausal", "--format", "json", "--lexicon", tmp_path / "names.txt"]):
-        monkeypatch.setenv("OMP_NUM_THREADS", str(len(arguments)))  # another set-up, which has no shortcut yet
-        first = command(*arguments).out
-        assert in_new_process(*arguments) == (first, False)
+    output, slow = in_new_process(*arguments, "--pausal", "--format", "json", "--lexicon", tmp_path / "names.txt")
+    expected = diacritize(f"{ARABIC}\n", endings="pausal", return_words=True, lexicon=tmp_path / "names.txt")
+    assert (output, slow) == (json.dumps(expected, ensure_ascii=False) + "\n", False)
 
 
 def test_a_shortcut_never_serves_other_weights_or_an_ensemble(command, tmp_path):

@@ -17,7 +17,7 @@ from warraq.diacritization.pipeline import DiacritizationPipeline
 from warraq.diacritization.reading import strip_marks
 from warraq.diacritization.trainer import DiacritizationTrainer
 from warraq.errors import InputError
-from warraq.hub.push import existing, portable_name
+from warraq.hub.names import existing, portable_name
 from warraq.training.job import TrainingJob, is_main_process
 
 SEARCH_SPACE = {"r_drop_weight": (0.0, 4.0), "focal_gamma": (0.0, 2.0), "label_smoothing": (0.0, 0.1)}

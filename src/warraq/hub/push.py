@@ -1,8 +1,6 @@
 """Uploads a saved model, and nothing that lies beside it."""
 
 import json
-import os
-import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -55,25 +53,6 @@ def push_folder(
     if commit.get("revision") and not commit.get("create_pr"):
         api.create_branch(repo_id, branch=commit["revision"], exist_ok=True)
     return api.upload_folder(repo_id=repo_id, folder_path=folder, allow_patterns=list(MODEL_FILES), **commit)
-
-
-def is_local(name: str) -> bool:
-    return Path(name).is_absolute() or Path(name).exists()
-
-
-def existing(name: str | os.PathLike[str]) -> str:
-    """The name, if it is a model's folder or could be a Hub id."""
-    path = Path(name)
-    if path.exists() and not (path / "config.json").is_file():
-        raise InputError(f"{name} is not a saved model: it has no config.json")
-    if not path.exists() and not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", str(name), re.ASCII):
-        raise InputError(f"{name}: no such model folder")
-    return str(name)
-
-
-def portable_name(name: str | os.PathLike[str]) -> str:
-    """A Hub id as it is, or a folder's name that holds wherever the program is run from."""
-    return str(Path(name).resolve()) if Path(name).exists() else str(name)
 
 
 def _refuse_local_parts(config: dict[str, Any]) -> None:

@@ -12,8 +12,8 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 from warraq.errors import InputError
+from warraq.hub.names import portable_name
 from warraq.hub.pretrained import WarraqModel, model_folder, without_load_report
-from warraq.hub.push import portable_name
 from warraq.punctuation.config import LookaheadScorerConfig, PunctuationTaggerConfig, PunctuatorConfig
 from warraq.punctuation.decoder import run_backbone
 from warraq.punctuation.marks import Case

@@ -9,7 +9,7 @@ from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig
 
 from warraq.corpora.labelled_words import read_punctuated
 from warraq.errors import InputError
-from warraq.hub.push import existing
+from warraq.hub.names import existing
 from warraq.punctuation.arguments import PunctuationTrainingArguments
 from warraq.punctuation.config import PunctuatorConfig
 from warraq.punctuation.model import LookaheadScorer, PunctuationTagger, Punctuator

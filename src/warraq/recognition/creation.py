@@ -7,8 +7,8 @@ import torch
 from transformers import AutoFeatureExtractor, AutoModelForCTC, Wav2Vec2BertProcessor
 
 from warraq.errors import InputError
+from warraq.hub.names import portable_name
 from warraq.hub.pretrained import without_load_report
-from warraq.hub.push import portable_name
 from warraq.recognition.config import BASE_MODEL, FrozenEncoderConfig
 from warraq.recognition.model import FrozenEncoderForCTC, base_config
 from warraq.recognition.text import build_tokenizer

@@ -13,7 +13,7 @@ from peft import LoraConfig
 from warraq.corpora.speech import read_speech_corpus
 from warraq.corpora.splitting import split_off_validation
 from warraq.corpora.text import read_text_rows
-from warraq.hub.push import existing
+from warraq.hub.names import existing
 from warraq.recognition.arguments import METHOD_ARGUMENTS, RecognitionTrainingArguments
 from warraq.recognition.check import check_corpus
 from warraq.recognition.config import BASE_MODEL, FrozenEncoderConfig

@@ -1,7 +1,10 @@
 """Runs a torch module the fast way for its device: int8 in ONNX Runtime on a CPU, half precision on a GPU."""
 
+import errno
 import inspect
 import logging
+import os
+import shutil
 import tempfile
 import warnings
 from functools import cached_property
@@ -82,15 +85,22 @@ class Engine:
         with FileLock(f"{folder}.lock"):
             if not folder.exists():
                 logger.info("Preparing the model for this CPU; later runs reuse the result")
-                with staged_file(folder) as staged, tempfile.TemporaryDirectory(dir=staged.parent) as scratch:
-                    _export(int8.exportable_copy(self.module, self.quantize), example, Path(scratch) / "exported.onnx")
-                    staged.mkdir()
-                    session.optimize(Path(scratch) / "exported.onnx", staged)
+                _prepare(int8.exportable_copy(self.module, self.quantize), example, folder)
         return folder
 
 
 _EXPORT_SOURCES = (__file__, int8.__file__, relative_keys.__file__, session.__file__)
 _PROVENANCE = {"_name_or_path", "card", "auto_map", "architectures", "dtype"}
+
+
+def _prepare(module: nn.Module, example: tuple[np.ndarray, ...], folder: Path) -> None:
+    # The weights are written twice, by libraries that do not say why a write failed.
+    if shutil.disk_usage(folder.parent).free < 2.1 * sum(tensor.nbytes for tensor in module.state_dict().values()):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
+    with staged_file(folder) as staged, tempfile.TemporaryDirectory(dir=staged.parent) as scratch:
+        _export(module, example, Path(scratch) / "exported.onnx")
+        staged.mkdir()
+        session.optimize(Path(scratch) / "exported.onnx", staged)
 
 
 def _export(module: nn.Module, example: tuple[np.ndarray, ...], path: Path) -> None:

@@ -8,7 +8,8 @@ import torch
 from transformers import Pipeline
 
 from warraq.errors import InputError
-from warraq.hub.push import existing, push_saved
+from warraq.hub.names import existing
+from warraq.hub.push import push_saved
 from warraq.runtime.batching import groups
 from warraq.runtime.precision import Precision
 

@@ -1,6 +1,7 @@
 """One training run from files to a finished folder: its settings, its safeguards and its resumption."""
 
 import hashlib
+import json
 import os
 import shutil
 from collections.abc import Callable, Collection
@@ -10,9 +11,8 @@ from typing import Any
 
 from warraq.corpora.speech import CorpusOptions
 from warraq.errors import InputError
-from warraq.hub.push import is_local
+from warraq.hub.names import is_local
 from warraq.runtime.files import write_text
-from warraq.training.trainer import last_whole_checkpoint
 
 _CHECKPOINTS = "checkpoints"
 # These may change between an interruption and its resumption.
@@ -91,7 +91,7 @@ class TrainingJob:
         from warraq.reports.plots import plot_curves
 
         trainer = make_trainer(self)
-        trainer.train(last_whole_checkpoint(trainer.args.output_dir))
+        trainer.train(_last_whole_checkpoint(trainer.args.output_dir))
         trainer.save_model(str(self.output))
         if trainer.args.should_save:
             plot_curves(trainer.state.log_history, self.output / "training_curves.png")
@@ -111,6 +111,17 @@ class TrainingJob:
 
 def is_main_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
+
+
+def _last_whole_checkpoint(folder: str | os.PathLike[str]) -> str | None:
+    """The newest checkpoint that was written to its end. Trainer writes the state file last."""
+    whole = {}
+    for state in Path(folder).glob("checkpoint-*/trainer_state.json"):
+        try:
+            whole[json.loads(state.read_bytes())["global_step"]] = str(state.parent)
+        except json.JSONDecodeError:
+            continue
+    return whole[max(whole)] if whole else None
 
 
 def _contents(source: str) -> object:

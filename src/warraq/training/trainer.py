@@ -1,8 +1,6 @@
 """The `Trainer` that the three stages extend: peft, exact batch splitting, resuming, saving and pushing."""
 
 import copy
-import json
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -225,14 +223,3 @@ class _SeededLengthSampler(LengthGroupedSampler):
         whole = len(order) // self.batch_size
         for batch in [*torch.randperm(whole, generator=self.generator).tolist(), whole]:
             yield from order[batch * self.batch_size : (batch + 1) * self.batch_size]
-
-
-def last_whole_checkpoint(folder: str | os.PathLike[str]) -> str | None:
-    """The newest checkpoint that was written to its end. Trainer writes the state file last."""
-    whole = {}
-    for state in Path(folder).glob(f"{PREFIX_CHECKPOINT_DIR}-*/trainer_state.json"):
-        try:
-            whole[json.loads(state.read_bytes())["global_step"]] = str(state.parent)
-        except json.JSONDecodeError:
-            continue
-    return whole[max(whole)] if whole else None

@@ -15,7 +15,8 @@ from warraq.audio.pauses import Piece, is_silent, split_at_pauses
 from warraq.diacritization.pipeline import DiacritizationPipeline
 from warraq.errors import InputError
 from warraq.formats.words import TimedWord, joined
-from warraq.hub.push import MODEL_FILES, portable_name
+from warraq.hub.names import portable_name
+from warraq.hub.push import MODEL_FILES
 from warraq.punctuation.pipeline import PunctuationPipeline
 from warraq.recognition import ngram
 from warraq.recognition.ctc import CtcRecognizer
