@@ -29,8 +29,14 @@ ROWS = [
     ("Wav2Vec2-BERT, 2 minutes", "recognition", "whole mboshi-2", "whole_stock mboshi-2"),
     ("cut-down encoder, clips", "recognition", "cut_down mboshi", "whole_stock mboshi", "whisper_large"),
     ("cut-down encoder, 2 minutes", "recognition", "cut_down mboshi-2", "whole_stock mboshi-2"),
-    ("Whisper-small, clips", "recognition", "whisper ljspeech", "whisper_stock ljspeech"),
-    ("Whisper-small, 2 minutes", "recognition", "whisper english-2", "whisper_stock english-2"),
+    ("Whisper-small, clips", "recognition", "whisper ljspeech", "whisper_stock ljspeech", "faster_whisper ljspeech"),
+    (
+        "Whisper-small, 2 minutes",
+        "recognition",
+        "whisper english-2",
+        "whisper_stock english-2",
+        "faster_whisper english-2",
+    ),
     ("command: --help", "commands", "help"),
     ("command: a mistake", "commands", "mistake"),
     ("command: diacritize --text", "commands", "diacritize_text", "diacritize_text_peer"),
@@ -64,7 +70,7 @@ def main(data: str, work: str, *words: str) -> None:
     for title, module, *cases in ROWS:
         for case in cases if not words or any(word in title for word in words) else ():
             ours, each = Timing(*run(module, cases[0])), Timing(*run(module, case))
-            first, ratio = (title, "") if case == cases[0] else ("", f"{each.seconds / ours.seconds:.1f}x")
+            first, ratio = (title, "") if case == cases[0] else ("", f"{each.seconds / ours.seconds:.2f}x")
             cells = (first, each.name, f"{each.seconds:.3g}", ratio, each.megabytes, each.note)
             print(f"| {' | '.join(map(str, cells))} |", flush=True)
 

@@ -3,6 +3,7 @@
 As a program: python peers.py NAME INPUT [MODEL], where INPUT is a text, a .txt file or a recording.
 """
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -58,6 +59,15 @@ def stock_whisper() -> Callable[[Any], str]:
 
     recognize = pipeline("automatic-speech-recognition", "openai/whisper-small", return_timestamps="word")
     return lambda audio: recognize(load_audio(audio), generate_kwargs={"num_beams": 1})["text"]
+
+
+def faster_whisper(model: str) -> Callable[[Any], str]:
+    from faster_whisper import WhisperModel
+
+    whisper = WhisperModel(model, compute_type="int8", cpu_threads=os.cpu_count())
+    return lambda samples: "".join(
+        part.text for part in whisper.transcribe(samples, beam_size=1, word_timestamps=True)[0]
+    )
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ import wave
 from itertools import cycle, islice
 from pathlib import Path
 
+from ctranslate2.converters import TransformersConverter
+
 import warraq
 from benchmarks.measuring import CTC_MODEL, LANGUAGE_MODEL, WARRAQ, Inputs, bare, run_process
 from warraq.audio.decoding import SAMPLE_RATE, load_audio
@@ -38,6 +40,10 @@ def prepare(inputs: Inputs) -> None:
     _write_corpora(inputs)
     _train_recognizers(inputs)
     _export(inputs)
+    if not (converted := inputs.work / "faster-whisper").exists():
+        TransformersConverter("openai/whisper-small", copy_files=["tokenizer.json"]).convert(
+            converted, quantization="int8"
+        )
 
 
 def _write_texts(inputs: Inputs, name: str, text: str) -> None:

@@ -59,6 +59,12 @@ def whisper_stock(inputs: Inputs, source: str) -> Timing:
     return _per_second("stock pipeline", peers.stock_whisper(), inputs, source)
 
 
+def faster_whisper(inputs: Inputs, source: str) -> Timing:
+    return _per_second(
+        "faster-whisper, int8", peers.faster_whisper(str(inputs.work / "faster-whisper")), inputs, source
+    )
+
+
 def whisper_large(inputs: Inputs) -> Timing:
     from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperForConditionalGeneration
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -68,24 +69,15 @@ def diacritize(
 
 
 def _from_text(text: str, models: list[str] | None, running: Running, options: dict[str, Any]) -> dict[str, Any]:
-    """Without torch, if an earlier run has left a shortcut."""
     from warraq.diacritization.choice import parse_lexicon
     from warraq.diacritization.marking import mark_texts
-    from warraq.diacritization.shortcut import TextShortcut
-    from warraq.runtime.files import BUNDLED
+    from warraq.diacritization.shortcut import quick_score
 
-    folder = Path(models[0]) if models else BUNDLED / "diacritizer"
-    if len(models or ()) > 1 or not folder.is_dir() or options["passes"] or running.precision == "full":
-        return load_diacritizer(models, running, **options)(text)
-    shortcut = TextShortcut(folder, running.device)
-    if score := shortcut.take():
-        return mark_texts(
-            [text], score, options["endings"], parse_lexicon(options["lexicon"]), options["return_words"]
-        )[0]
-    pipeline = load_diacritizer(models, running, **options)
-    result = pipeline(text)
-    shortcut.leave(pipeline.diacritizer)
-    return result
+    load, (first, *others) = partial(load_diacritizer, models, running, **options), models or [""]
+    if others or options["passes"] or options["all_passes"] or not (shortcut := running.shortcut(first, "diacritizer")):
+        return load()(text)
+    lexicon = parse_lexicon(options["lexicon"])
+    return mark_texts([text], quick_score(shortcut, load), options["endings"], lexicon, options["return_words"])[0]
 
 
 def load_diacritizer(models: list[str] | None, running: Running, **options: Any) -> Any:

@@ -32,7 +32,7 @@ def explain(error: BaseException) -> Failure | None:
     if "inline_container" in line and ("unexpected pos" in line or "failed writing" in line):  # torch.save's words
         return Failure("a checkpoint could not be written; is the disk full?")
     if names & _NO_NETWORK:
-        return Failure("the Hugging Face Hub cannot be reached, and what is needed from it is not in the cache")
+        return Failure("the Hugging Face Hub cannot be reached, and the model or data is neither a folder nor cached")
     if isinstance(error, OSError) and error.strerror:
         return Failure(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
     if isinstance(error, OSError) or names & {"HfHubHTTPError", "HFValidationError", "SafetensorError"}:

@@ -57,6 +57,14 @@ class Running:
     precision: Annotated[Literal["fast", "full"], Option(help="fast is int8 on a CPU and 16 bits on a GPU.")] = "fast"
     device: Annotated[str | None, Option(help="Such as cpu or cuda:1. The best at hand by default.")] = None
 
+    def shortcut(self, model: str | None, stage: str) -> Any:
+        """The `Shortcut` of a model in a folder, or None where there can be none."""
+        from warraq.runtime.files import BUNDLED
+        from warraq.runtime.shortcut import Shortcut
+
+        folder = Path(model) if model else BUNDLED / stage
+        return Shortcut(stage, folder, self.device) if self.precision == "fast" and folder.is_dir() else None
+
     def pipeline_options(self) -> dict[str, Any]:
         finish_registration()
         import torch

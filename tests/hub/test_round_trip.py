@@ -85,6 +85,14 @@ def test_the_card_says_what_was_trained_and_measured(hub, pushed):
     assert "| steps | 2 |" in card.text
 
 
+@pytest.mark.parametrize(
+    ("name", "field", "base"), [("tagger", "language_model_revision", "llama"), ("head", "encoder_revision", "encoder")]
+)
+def test_a_frozen_base_is_named_by_its_commit(hub, pushed, name, field, base):
+    config = json.loads(hub.revisions[f"me/{name}", "main"][1]["config.json"])
+    assert config[field] == hub.revisions[f"base/{base}", "main"][0]
+
+
 def test_the_cards_example_runs(tagger, capsys):
     example = ModelCard.load(tagger / "README.md").text.split("```python")[1].split("```")[0]
     exec(example, {"MODEL": str(tagger)})

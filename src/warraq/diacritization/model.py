@@ -14,6 +14,7 @@ from warraq.diacritization.script import MARKS, PLACEHOLDER
 from warraq.diacritization.speech import AcousticHead, SpeechPrefix, load_whisper_encoder
 from warraq.diacritization.text_encoders import CattEncoder, WordLstmEncoder
 from warraq.errors import InputError
+from warraq.hub.names import pinned_revision
 from warraq.hub.pretrained import WarraqModel
 
 
@@ -45,6 +46,8 @@ class CattWhisperForDiacritization(WarraqModel):
     @classmethod
     def create(cls, config: CattWhisperConfig, start: "CattWhisperForDiacritization | None" = None) -> Self:
         """A model to train: Whisper's own weights where it has them, then those of `start`, and the rest random."""
+        if config.listens:
+            config.speech_revision = pinned_revision(config.speech_model, config.speech_revision)
         model = cls(config)
         if model.speech_prefix is not None:
             whisper = load_whisper_encoder(config.speech_model, config.speech_revision)

@@ -12,9 +12,7 @@ from warraq.diacritization.reading import Reading
 from warraq.diacritization.windows import TOKENS_AT_ONCE, Window, score_lines
 from warraq.runtime.batching import sorted_batches
 from warraq.runtime.engine import Engine
-from warraq.runtime.int8 import is_worth_int8
 from warraq.runtime.precision import Precision, half_precision
-from warraq.runtime.session import Session
 
 
 class _Probabilities(nn.Module):
@@ -32,11 +30,6 @@ class TextScorer:
         self.silence = np.zeros((1, model.config.prefix_tokens, model.config.text_config.hidden_size), np.float32)
         example = np.array([[script.FIRST_LETTER] * 3 + [script.SPACE]] * 2).repeat(2, axis=0).reshape(2, -1)
         self.engine = Engine(_Probabilities(model), precision, (example, example * 0, self.silence))
-
-    @property
-    def portable_session(self) -> Session | None:
-        """The export, once it is open, unless it has int8 layers, which are made for one kind of CPU."""
-        return None if any(map(is_worth_int8, self.model.text_encoder.modules())) else self.engine.session
 
     def score(self, readings: Sequence[Reading]) -> list[np.ndarray]:
         return score_lines(readings, self.engine, self.silence)

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from warraq.errors import InputError
 
@@ -24,3 +25,20 @@ def existing(name: str | os.PathLike[str]) -> str:
 def portable_name(name: str | os.PathLike[str]) -> str:
     """A Hub id as it is, or a folder's name that holds wherever the program is run from."""
     return str(Path(name).resolve()) if Path(name).exists() else str(name)
+
+
+def is_commit(revision: str | None) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{40}", revision or ""))
+
+
+def pinned_revision(name: str, revision: str | None, **hub: Any) -> str | None:
+    """The commit that a Hub model's revision is at, so that what is trained on it outlives changes to it."""
+    from transformers.utils import cached_file
+
+    if Path(name).exists():
+        return None
+    return (
+        revision
+        if is_commit(revision)
+        else Path(cached_file(name, "config.json", revision=revision, **hub) or "").parent.name
+    )

@@ -3,16 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import torch
-from torch import nn
-from transformers import DynamicCache
 
 from warraq.runtime.batching import pad, sorted_batches
-from warraq.runtime.engine import Engine
-from warraq.runtime.precision import Precision
 
 _HIDDEN = np.float32(-1e9)
 _TOKENS_AT_ONCE = 1024
@@ -22,45 +17,21 @@ _LONGEST_WORD = 12
 class WordTokens:
     """Tokenizes each word alone, so that its tokens never depend on how the text arrived."""
 
-    def __init__(self, tokenizer: Any) -> None:
-        self.tokenizer = tokenizer
-        starts = (tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)
-        self.start = next(token for token in starts if token is not None)
+    def __init__(self, backend: Any, start: int) -> None:
+        self.backend, self.start = backend, start
         self.of_piece = lru_cache(maxsize=100_000)(self._encode)
+
+    @classmethod
+    def of(cls, tokenizer: Any) -> Self:
+        starts = (tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)
+        return cls(tokenizer.backend_tokenizer, next(token for token in starts if token is not None))
 
     def of_word(self, word: str) -> tuple[int, ...]:
         return self.of_piece(f" {word}")
 
     def _encode(self, piece: str) -> tuple[int, ...]:
-        ids = self.tokenizer.backend_tokenizer.encode(piece[:200], add_special_tokens=False).ids
+        ids = self.backend.encode(piece[:200], add_special_tokens=False).ids
         return tuple(ids[:_LONGEST_WORD]) or (self.start,)
-
-
-def run_backbone(
-    backbone: nn.Module, ids: torch.Tensor, positions: torch.Tensor, mask: torch.Tensor, cache: Any = None
-) -> torch.Tensor:
-    """The last hidden states. `mask` is added to the attention scores, which makes even a BERT causal."""
-    inputs = {"input_ids": ids, "position_ids": positions, "attention_mask": mask}
-    return backbone(**inputs, cache=cache, use_cache=cache is not None).last_hidden_state
-
-
-class CachedStep(nn.Module):
-    """Runs new tokens after `past`, of shape (layers * 2, batch, heads, tokens, size), and applies `readout`."""
-
-    def __init__(self, backbone: nn.Module, readout: nn.Module) -> None:
-        super().__init__()
-        self.backbone, self.readout = backbone, readout
-
-    def forward(
-        self, ids: torch.Tensor, positions: torch.Tensor, mask: torch.Tensor, past: torch.Tensor, *asked: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        parts = past.unbind(0)
-        cache: Any = DynamicCache(list(zip(parts[::2], parts[1::2], strict=True)))
-        states = run_backbone(self.backbone, ids, positions, mask, cache)
-        seen = past.shape[3]
-        added = [torch.stack([layer.keys[:, :, seen:], layer.values[:, :, seen:]]) for layer in cache.layers]
-        places, *targets = asked
-        return self.readout(states.flatten(0, 1)[places], *targets), torch.stack(added)
 
 
 @dataclass
@@ -94,23 +65,16 @@ def extended(past: np.ndarray | None, added: np.ndarray) -> np.ndarray:
 
 
 class Decoder:
-    def __init__(self, backbone: Any, readout: nn.Module, precision: Precision, scores_targets: bool = False) -> None:
-        config = backbone.config
-        heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
-        size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
-        self._shape = (config.num_hidden_layers, 2, heads, size)
-        past = np.zeros((*self._shape[:3], 3, size), dtype=np.float32)
-        example = Job(past, [1] * 5, [1, 4], targets=[[1, 2], [1, 2]] if scores_targets else None)
-        # A scorer adds up several log-probabilities, and int8's error in each costs it about a point of F1.
-        self.engine = Engine(
-            CachedStep(backbone, readout), precision, self._inputs([example, example]), quantize=not scores_targets
-        )
+    """`engine` runs a `CachedStep`. `shape` is that of its cache: layers, 2, heads, and the size of a head."""
+
+    def __init__(self, engine: Any, shape: Sequence[int]) -> None:
+        self.engine, self.shape = engine, shape
 
     def run(self, jobs: Sequence[Job]) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each job, the readouts that it asked for, and the keys and values of its new tokens."""
         results: list[Any] = [None] * len(jobs)
         for batch in sorted_batches([len(job.tokens) + job.seen // 8 for job in jobs], _TOKENS_AT_ONCE):
-            readouts, added = self.engine(*self._inputs([jobs[index] for index in batch]))
+            readouts, added = self.engine(*self.inputs([jobs[index] for index in batch]))
             start = 0
             for row, index in enumerate(batch):
                 end = start + len(jobs[index].asked)
@@ -118,10 +82,10 @@ class Decoder:
                 start = end
         return results
 
-    def _inputs(self, jobs: Sequence[Job]) -> tuple[np.ndarray, ...]:
+    def inputs(self, jobs: Sequence[Job]) -> tuple[np.ndarray, ...]:
         ids = pad([np.array(job.tokens, dtype=np.int64) for job in jobs])
         width, seen = ids.shape[1], max(job.seen for job in jobs)
-        layers, pair, heads, size = self._shape
+        layers, pair, heads, size = self.shape
         if len(jobs) == 1 and jobs[0].past is not None:
             past = jobs[0].past[:, :, None]
         else:

@@ -9,6 +9,7 @@ import numpy as np
 from warraq.errors import InputError
 from warraq.punctuation.marks import MarkSet
 from warraq.punctuation.metric import PunctuationCounts, count_labels
+from warraq.punctuation.stream import Stream
 from warraq.punctuation.words import Word, read_reference
 from warraq.runtime.batching import groups
 from warraq.runtime.progress import track
@@ -61,7 +62,7 @@ def evaluate_punctuator(
 
     predicted: list[Word] = []
     for batch in track(groups(spans, _STREAMS_AT_ONCE), "Punctuating", len(spans) // _STREAMS_AT_ONCE + 1):
-        streams = [punctuate.new_stream(lookahead) for _ in batch]
+        streams = [Stream(punctuate.model.config, lookahead) for _ in batch]
         for stream, (start, stop) in zip(streams, batch, strict=True):
             predicted += _feed(stream, expected, start, stop, closes=protocol == "segmented" or stop == len(expected))
         punctuate.decider.advance(streams)
@@ -70,7 +71,7 @@ def evaluate_punctuator(
     return PunctuationEvaluation(predicted, expected, marks)
 
 
-def _feed(stream: Any, expected: Sequence[Word], start: int, stop: int, closes: bool) -> list[Word]:
+def _feed(stream: Stream, expected: Sequence[Word], start: int, stop: int, closes: bool) -> list[Word]:
     """A stream that is cut short of the text's end reads its lookahead from beyond the cut, and is left open."""
     beyond = 0 if closes else stream.lookahead
     words = [stream.add(word.core, False, None) for word in expected[start : stop + beyond]]

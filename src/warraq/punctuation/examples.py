@@ -24,7 +24,7 @@ class PunctuationExamples(Examples):
     """Lines are joined, so that a window's edges say nothing about where sentences end."""
 
     def __init__(self, texts: Iterable[str], config: PunctuatorConfig, tokenizer: Any, hint_share: float) -> None:
-        self.config, self.marks, self.tokens = config, MarkSet(config.marks), WordTokens(tokenizer)
+        self.config, self.marks, self.tokens = config, MarkSet(config.marks), WordTokens.of(tokenizer)
         self.hint_share = hint_share
         self.windows: list[dict[str, np.ndarray]] = []
         self.forms: Counter[str] = Counter()

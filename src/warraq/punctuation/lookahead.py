@@ -10,9 +10,10 @@ from itertools import chain, islice, pairwise
 import numpy as np
 
 from warraq.errors import InputError
-from warraq.punctuation.decoder import Decoder, Job, WordTokens, extended
+from warraq.punctuation.decoder import Job, WordTokens, extended
 from warraq.punctuation.marks import NOTHING, MarkSet
 from warraq.punctuation.model import LookaheadScorer, TokenScores
+from warraq.punctuation.steps import make_decoder
 from warraq.punctuation.stream import Stream
 from warraq.punctuation.words import Word
 from warraq.runtime.precision import Precision
@@ -47,13 +48,13 @@ class _Boundary:
 
 class LookaheadScoring:
     def __init__(self, model: LookaheadScorer, precision: Precision) -> None:
-        self.config, self.tokens = model.config, WordTokens(model.tokenizer)
+        self.config, self.tokens = model.config, WordTokens.of(model.tokenizer)
         pieces = [self.tokens.of_piece(mark) for mark in MarkSet(self.config.marks).spellings[1:]]
         if any(len(piece) != 1 for piece in pieces):
             raise InputError("the scorer needs a language model that has one token for each mark; train a tagger")
         self.mark_tokens = [piece[0] for piece in pieces]
         readout = TokenScores(model.pretrained.get_output_embeddings())
-        self.decoder = Decoder(model.pretrained.base_model, readout, precision, scores_targets=True)
+        self.decoder = make_decoder(model.pretrained.base_model, readout, precision, scores_targets=True)
         self.on_decision: Callable[[Word, np.ndarray], None] | None = None
         """Given each word's priors and lookahead scores. Setting it turns pruning off."""
 

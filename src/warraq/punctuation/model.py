@@ -12,11 +12,11 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 from warraq.errors import InputError
-from warraq.hub.names import portable_name
+from warraq.hub.names import pinned_revision, portable_name
 from warraq.hub.pretrained import WarraqModel, model_folder, without_load_report
 from warraq.punctuation.config import LookaheadScorerConfig, PunctuationTaggerConfig, PunctuatorConfig
-from warraq.punctuation.decoder import run_backbone
 from warraq.punctuation.marks import Case
+from warraq.punctuation.steps import run_backbone
 
 _ADAPTER = "adapter"
 _HEAD_FILE = "model.safetensors"
@@ -34,6 +34,7 @@ class Punctuator(WarraqModel):
     def create(cls, config: PunctuatorConfig, **hub: Any) -> Self:
         """Loads the pretrained part that `config` names. Whatever sits on it is new."""
         name = config.language_model = portable_name(config.language_model)
+        config.language_model_revision = pinned_revision(name, config.language_model_revision, **hub)
         hub |= {"revision": config.language_model_revision, "trust_remote_code": False}
         base = AutoConfig.from_pretrained(name, **hub)
         if config.language_model_layers:

@@ -1,21 +1,27 @@
 """One stream of words: what waits for a decision, and what is final."""
 
+import logging
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from warraq.errors import InputError
-from warraq.punctuation.config import PunctuatorConfig
 from warraq.punctuation.marks import MarkSet
 from warraq.punctuation.scripts import foreign_script
 from warraq.punctuation.words import Word, WordReader, tokens, with_mark
+
+logger = logging.getLogger(__name__)
 
 
 class Stream:
     """A decider sets each waiting word's `mark` and `case` and settles it, and keeps what it needs in `memory`."""
 
-    def __init__(self, config: PunctuatorConfig, lookahead: int, keep_case: bool = False) -> None:
-        self.config, self.lookahead, self.keep_case = config, lookahead, keep_case
+    def __init__(self, config: Any, lookahead: int | None = None, keep_case: bool = False) -> None:
+        lookahead = config.lookahead if lookahead is None else lookahead
+        if not 0 <= lookahead <= config.max_lookahead:
+            raise InputError(f"this model's lookahead is from 0 to {config.max_lookahead}, not {lookahead}")
+        self.config, self.keep_case = config, keep_case
+        self.lookahead: int = lookahead
         self.marks = MarkSet(config.marks)
         self.waiting: deque[Word] = deque()
         """The words that the model reads and has not decided."""
@@ -76,6 +82,11 @@ class Stream:
     def release(self) -> Iterator[Word]:
         while self._unreleased and self._unreleased[0].final_text is not None:
             yield self._unreleased.popleft()
+
+
+def warn_of(scripts: set[str]) -> None:
+    if scripts:
+        logger.warning("This punctuator does not know %s script; those words are left as they are", ", ".join(scripts))
 
 
 def text_of(item: Any) -> tuple[str, str | None]:

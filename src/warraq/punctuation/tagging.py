@@ -4,17 +4,15 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 import numpy as np
-import torch
 
 from warraq.punctuation.decoder import Decoder, Job, WordTokens, extended
 from warraq.punctuation.marks import Case
-from warraq.punctuation.model import PunctuationTagger
 from warraq.punctuation.stream import Stream
 from warraq.punctuation.words import Word
 from warraq.runtime.batching import groups
-from warraq.runtime.precision import Precision
 
 # Keys and values are dropped as soon as their block is full, so this bounds memory.
 _JOBS_AT_ONCE = 24
@@ -31,10 +29,10 @@ class _Memory:
 
 
 class Tagging:
-    def __init__(self, model: PunctuationTagger, precision: Precision) -> None:
-        self.model, self.config = model, model.config
-        self.tokens = WordTokens(model.tokenizer)
-        self.decoder = Decoder(model.pretrained, model.head.project, precision)
+    """`decoder` gives each word's state, and `head` is an engine that runs the `TaggerHead` on those."""
+
+    def __init__(self, config: Any, tokens: WordTokens, decoder: Decoder, head: Any) -> None:
+        self.config, self.tokens, self.decoder, self.head = config, tokens, decoder, head
         self.on_decision: Callable[[Word, np.ndarray], None] | None = None
 
     def advance(self, streams: Sequence[Stream]) -> None:
@@ -71,9 +69,7 @@ class Tagging:
         if count <= 0:
             return
         lookaheads = np.minimum(stream.lookahead, len(states) - 1 - np.arange(count))
-        with torch.inference_mode():
-            projected = torch.from_numpy(np.stack(states)).to(self.model.device)
-            logits = self.model.head(projected).numpy(force=True)[np.arange(count), lookaheads]
+        logits = self.head(np.stack(states))[0][np.arange(count), lookaheads]
         labels = len(stream.marks)
         biases = np.array([self.config.calibration.get(str(k), [0.0] * labels) for k in range(stream.lookahead + 1)])
         cases = logits[:, labels:].argmax(1).tolist()

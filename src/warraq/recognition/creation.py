@@ -7,7 +7,7 @@ import torch
 from transformers import AutoFeatureExtractor, AutoModelForCTC, Wav2Vec2BertProcessor
 
 from warraq.errors import InputError
-from warraq.hub.names import portable_name
+from warraq.hub.names import pinned_revision, portable_name
 from warraq.hub.pretrained import without_load_report
 from warraq.recognition.config import BASE_MODEL, FrozenEncoderConfig
 from warraq.recognition.model import FrozenEncoderForCTC, base_config
@@ -43,6 +43,7 @@ def create_recognizer(
         layers = [max(1, config.num_hidden_layers * 2 // 3)]
         settings = {"encoder_model": portable_name(base), "encoder_size": config.hidden_size, "encoder_layers": layers}
         changes = {**settings, **alphabet, "stride": stride, **changes}
+        changes["encoder_revision"] = pinned_revision(changes["encoder_model"], changes.get("encoder_revision"))
         model = FrozenEncoderForCTC(FrozenEncoderConfig(**changes))
     else:
         loss = {"ctc_loss_reduction": "mean", "ctc_zero_infinity": True, "bos_token_id": None, "eos_token_id": None}

@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import warnings
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -84,13 +84,18 @@ class Engine:
         folder = cache_folder("engines") / f"{self.fingerprint}-{version('onnxruntime')}"
         with FileLock(f"{folder}.lock"):
             if not folder.exists():
-                logger.info("Preparing the model for this CPU; later runs reuse the result")
+                _say_once()
                 _prepare(int8.exportable_copy(self.module, self.quantize), example, folder)
         return folder
 
 
 _EXPORT_SOURCES = (__file__, int8.__file__, relative_keys.__file__, session.__file__)
 _PROVENANCE = {"_name_or_path", "card", "auto_map", "architectures", "dtype"}
+
+
+@cache
+def _say_once() -> None:
+    logger.info("Preparing the model for this CPU; later runs reuse the result")
 
 
 def _prepare(module: nn.Module, example: tuple[np.ndarray, ...], folder: Path) -> None:

@@ -69,7 +69,7 @@ def _hadamard(size: int) -> torch.Tensor:
     return torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5, _hadamard(size // 2))
 
 
-def is_worth_int8(layer: Any) -> bool:
+def _is_worth_int8(layer: Any) -> bool:
     pointwise = isinstance(layer, nn.Conv1d) and (layer.kernel_size, layer.stride, layer.groups) == ((1,), (1,), 1)
     return (isinstance(layer, nn.Linear) or pointwise) and layer.weight.numel() >= _FEWEST_WEIGHTS
 
@@ -80,7 +80,7 @@ def exportable_copy(module: nn.Module, quantize: bool) -> nn.Module:
     replacements: dict[int, Any] = {id(parameter): parameter for parameter in module.parameters()}
     for layer in module.modules():
         base: Any = getattr(layer, "base_layer", layer)
-        if not is_worth_int8(base):
+        if not _is_worth_int8(base):
             continue
         if base is not layer:
             merged: Any = copy.deepcopy(layer)
