@@ -58,12 +58,13 @@ class Running:
     device: Annotated[str | None, Option(help="Such as cpu or cuda:1. The best at hand by default.")] = None
 
     def shortcut(self, model: str | None, stage: str) -> Any:
-        """The `Shortcut` of a model in a folder, or None where there can be none."""
+        """The `Shortcut` of a model that Warraq saved in a folder, or None."""
         from warraq.runtime.files import BUNDLED
         from warraq.runtime.shortcut import Shortcut
 
         folder = Path(model) if model else BUNDLED / stage
-        return Shortcut(stage, folder, self.device) if self.precision == "fast" and folder.is_dir() else None
+        is_ours = (folder / "modeling_warraq.py").is_file()
+        return Shortcut(stage, folder, self.device) if is_ours and self.precision == "fast" else None
 
     def pipeline_options(self) -> dict[str, Any]:
         finish_registration()

@@ -116,4 +116,7 @@ def _export(module: nn.Module, example: tuple[np.ndarray, ...], path: Path) -> N
     # The tracer warns of each shape check that it passes over. The newer exporter cannot keep an LSTM's length open.
     with warnings.catch_warnings(action="ignore"), torch.inference_mode(False), torch.no_grad():
         tensors = tuple(torch.from_numpy(array) for array in example)
-        torch.onnx.export(module, tensors, path, input_names=names, dynamic_axes=axes, opset_version=20, dynamo=False)
+        # Given a `Path` and not a string, it refuses models of over 2 GB.
+        torch.onnx.export(
+            module, tensors, str(path), input_names=names, dynamic_axes=axes, opset_version=20, dynamo=False
+        )
