@@ -1,7 +1,7 @@
 """What the fast path costs: each kind of model, evaluated with `--precision fast` and with `--precision full`.
 
 Usage: python scripts/precision_table.py DATA WORK [WORD...]
-WORK holds `recognizer`, a head trained on Mboshi. With WORDs, only the rows whose titles have one of them are run.
+WORK holds the recognisers of benchmark.py. With WORDs, only the rows whose titles have one of them are run.
 Prints a Markdown table.
 """
 
@@ -15,6 +15,7 @@ ROWS = [
     ("diacritizer, text", "diacritizer", None, "arabic-text/test/fadel.txt", ("wer",)),
     ("diacritizer, listening", "diacritizer", None, "arabic-recitation/validation", ("wer_marked",)),
     ("Wav2Vec2-BERT head", "recognizer", "{work}/recognizer", "mboshi/validation", ("cer", "wer")),
+    ("the same on all 24 layers", "recognizer", "{work}/all-layers", "mboshi/validation", ("cer", "wer")),
     ("wav2vec2-base-960h", "recognizer", "facebook/wav2vec2-base-960h", "ljspeech/validation", ("cer", "wer")),
     ("scorer, untuned", "punctuator", "HuggingFaceTB/SmolLM2-135M", "punctuation/test/iwslt2011-ref.tsv", ("f1",)),
     ("tagger", "punctuator", None, "punctuation/test/iwslt2011-ref.tsv", ("f1",)),
