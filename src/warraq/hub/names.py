@@ -37,8 +37,7 @@ def pinned_revision(name: str, revision: str | None, **hub: Any) -> str | None:
 
     if Path(name).exists():
         return None
-    return (
-        revision
-        if is_commit(revision)
-        else Path(cached_file(name, "config.json", revision=revision, **hub) or "").parent.name
-    )
+    if is_commit(revision):
+        return revision
+    # The Hub's cache keeps each commit's files in a folder of that name.
+    return Path(cached_file(name, "config.json", revision=revision, **hub) or "").parent.name
