@@ -10,14 +10,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+from benchmarks.measuring import CTC_MODEL, LANGUAGE_MODEL, WARRAQ
+
 # Each row's title, its stage, its model, its data, and the figures that are compared.
 ROWS = [
     ("diacritizer, text", "diacritizer", None, "arabic-text/test/fadel.txt", ("wer",)),
     ("diacritizer, listening", "diacritizer", None, "arabic-recitation/validation", ("wer_marked",)),
     ("Wav2Vec2-BERT head", "recognizer", "{work}/recognizer", "mboshi/validation", ("cer", "wer")),
     ("the same on all 24 layers", "recognizer", "{work}/all-layers", "mboshi/validation", ("cer", "wer")),
-    ("wav2vec2-base-960h", "recognizer", "facebook/wav2vec2-base-960h", "ljspeech/validation", ("cer", "wer")),
-    ("scorer, untuned", "punctuator", "HuggingFaceTB/SmolLM2-135M", "punctuation/test/iwslt2011-ref.tsv", ("f1",)),
+    ("wav2vec2-base-960h", "recognizer", CTC_MODEL, "ljspeech/validation", ("cer", "wer")),
+    ("scorer, untuned", "punctuator", LANGUAGE_MODEL, "punctuation/test/iwslt2011-ref.tsv", ("f1",)),
     ("tagger", "punctuator", None, "punctuation/test/iwslt2011-ref.tsv", ("f1",)),
     ("whisper-small", "recognizer", "openai/whisper-small", "ljspeech/validation", ("cer", "wer")),
 ]
@@ -28,7 +30,7 @@ def main(data: str, work: str, *words: str) -> None:
     for title, stage, model, source, figures in ROWS:
         if words and not any(word in title for word in words):
             continue
-        command = [sys.executable, "-m", "warraq_cli", "evaluate", stage, Path(data) / source, "--format", "json"]
+        command = [*WARRAQ, "evaluate", stage, Path(data) / source, "--format", "json"]
         command += ["--model", model.format(work=work)] if model else []
         fast, full = (json.loads(subprocess.check_output([*command, "--precision", each])) for each in ("fast", "full"))
         for figure in figures:

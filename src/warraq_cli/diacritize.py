@@ -63,8 +63,10 @@ def diacritize(
     content = read_input(None if file is None else Path(file), text, reading.encoding)
     if audio is None:
         result = _from_text(content, models, running, options)
-    elif not (result := load_diacritizer(models, running, **options)({"text": content, "audio": audio}))["used_audio"]:
-        say(f"{audio} does not fit the text, so the marks come from the text alone")
+    else:
+        result = load_diacritizer(models, running, **options)({"text": content, "audio": audio})
+        if not result["used_audio"]:
+            say(f"{audio} does not fit the text, so the marks come from the text alone")
     return emit(json_lines([result]) if kind == "json" else [result["text"]], output)
 
 

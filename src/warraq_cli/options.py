@@ -59,11 +59,12 @@ class Running:
 
     def shortcut(self, model: str | None, stage: str) -> Any:
         """The `Shortcut` of a model that Warraq saved in a folder, or None."""
+        from warraq.hub.names import STUB_MODULE
         from warraq.runtime.files import BUNDLED
         from warraq.runtime.shortcut import Shortcut
 
         folder = Path(model) if model else BUNDLED / stage
-        is_ours = (folder / "modeling_warraq.py").is_file()
+        is_ours = (folder / f"{STUB_MODULE}.py").is_file()
         return Shortcut(stage, folder, self.device) if is_ours and self.precision == "fast" else None
 
     def pipeline_options(self) -> dict[str, Any]:

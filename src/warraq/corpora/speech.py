@@ -49,7 +49,7 @@ def is_speech_corpus(source: str | Path) -> bool:
     if path.is_dir():
         recordings = (file for file in path.rglob("*") if file.suffix.lower() in (*AUDIO_SUFFIXES, ".parquet"))
         # A folder of text may hold a stray table, so only one with a corpus's own name counts.
-        return any(recordings) or any(_tables(path, pattern) for pattern in _TABLE_NAMES)
+        return any(recordings) or bool(_first_tables(path, _TABLE_NAMES))
     return path.suffix.lower() in (*TABLE_SUFFIXES, ".parquet") or bool(_HUB_DATASET.fullmatch(str(source)))
 
 
@@ -153,18 +153,22 @@ def _share_tail(first: str, second: str) -> bool:
     return first.rpartition("/")[2] == second.rpartition("/")[2]
 
 
-def _tables(folder: Path, pattern: str) -> list[Path]:
+def _first_tables(folder: Path, patterns: Sequence[str]) -> list[Path]:
+    """The tables that match the first pattern that any does."""
     tables = sorted(path for path in folder.iterdir() if path.suffix.lower() in TABLE_SUFFIXES)
-    return [path for path in tables if not path.name.startswith((".", "~$")) and Path(path.name.lower()).match(pattern)]
+    tables = [path for path in tables if not path.name.startswith((".", "~$"))]
+    for pattern in patterns:
+        if found := [path for path in tables if Path(path.name.lower()).match(pattern)]:
+            return found
+    return []
 
 
 def _find_table(folder: Path) -> Path | None:
-    for pattern in (*_TABLE_NAMES, "*.[ct]sv", "*.xlsx", "*.jsonl"):
-        found = _tables(folder, pattern)
-        if len(found) > 1:
-            raise InputError(f"{folder} has several tables ({', '.join(path.name for path in found)}): name one")
-        if found:
-            return found[0]
+    found = _first_tables(folder, (*_TABLE_NAMES, "*.[ct]sv", "*.xlsx", "*.jsonl"))
+    if len(found) > 1:
+        raise InputError(f"{folder} has several tables ({', '.join(path.name for path in found)}): name one")
+    if found:
+        return found[0]
     nested = sorted(path for pattern in _TABLE_NAMES for path in folder.glob(f"*/{pattern}"))
     if nested:
         raise InputError(f"{folder} holds corpora of its own, such as {nested[0].parent}: name the ones you mean")

@@ -7,6 +7,8 @@ from typing import Any
 
 from warraq.errors import InputError
 
+STUB_MODULE = "modeling_warraq"
+
 
 def is_local(name: str) -> bool:
     return Path(name).is_absolute() or Path(name).exists()

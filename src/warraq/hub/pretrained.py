@@ -12,11 +12,11 @@ from transformers import PreTrainedConfig, PreTrainedModel, initialization
 from transformers.utils import logging
 
 from warraq.errors import InputError
+from warraq.hub.names import STUB_MODULE
 from warraq.runtime.files import staged_folder
 from warraq.runtime.progress import without_bars
 
 FORMAT_VERSION = 1
-STUB_MODULE = "modeling_warraq"
 
 
 class InstalledClass:

@@ -9,6 +9,7 @@ from typing import Any
 from huggingface_hub import HfApi
 
 from warraq.errors import InputError
+from warraq.hub.names import STUB_MODULE
 
 # A trained folder may also hold checkpoints, a study, or the user's own files.
 MODEL_FILES = (
@@ -24,7 +25,7 @@ MODEL_FILES = (
     "merges.txt",
     "model*.safetensors",
     "model.safetensors.index.json",
-    "modeling_warraq.py",
+    f"{STUB_MODULE}.py",
     "language_model.safetensors",
     "stages.json",
     "adapter/adapter_config.json",
