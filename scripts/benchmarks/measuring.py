@@ -1,4 +1,4 @@
-"""Clocks, scores, and the inputs that the cases share. A peer is timed before anything of Warraq's is imported."""
+"""Clocks, scores, and the inputs that the cases share."""
 
 import os
 import re

@@ -35,7 +35,7 @@ def say(message: str) -> None:
 def check_sources(sources: Iterable[str]) -> None:
     for source in sources:
         if not source.startswith("hf:") and not Path(source).exists():
-            raise Refusal(f"{source}: no such file or folder")
+            raise Refusal(f"{source}: no such file or folder (a data set on the Hub is written hf:NAME)")
 
 
 def check_output(output: Path | None, overwrite: bool) -> None:
