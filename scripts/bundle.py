@@ -10,7 +10,7 @@ from pathlib import Path
 from huggingface_hub import ModelCard
 from transformers import AutoModel
 
-from warraq.runtime.files import BUNDLED
+from warraq_core.runtime.files import BUNDLED
 
 MOST_BYTES = 20e6
 

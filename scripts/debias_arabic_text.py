@@ -14,7 +14,7 @@ from pathlib import Path
 
 from prepare_arabic_text import is_sparse
 
-from warraq.diacritization.reading import strip_marks
+from warraq_core.diacritization.reading import strip_marks
 
 WORD = re.compile("[\u0621-\u0652]+")
 SPARSE_SHARE = 0.3

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from warraq.diacritization.reading import strip_marks
+from warraq_core.diacritization.reading import strip_marks
 
 COMMITS = {
     "AhmedBaset/hadith-json": "70b83d6d21995bb32f8d7271cd75501be5a922a7",

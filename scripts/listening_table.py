@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 import warraq
-from warraq.audio.decoding import SAMPLE_RATE
 from warraq.diacritization.evaluation import evaluate_diacritizer
 from warraq.diacritization.pipeline import DiacritizationPipeline
+from warraq_core.audio.decoding import SAMPLE_RATE
 
 NOISE = np.random.default_rng(0).normal(0, 0.1, 4 * SAMPLE_RATE)
 

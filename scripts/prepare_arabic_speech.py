@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 from prepare_arabic_text import SHARED_RULES, respell
 
-from warraq.audio.decoding import SAMPLE_RATE, load_audio
-from warraq.diacritization import script
-from warraq.diacritization.reading import read
+from warraq_core.audio.decoding import SAMPLE_RATE, load_audio
+from warraq_core.diacritization import script
+from warraq_core.diacritization.reading import read
 
 # espeak-ng's own Arabic rules drop many written vowels, so it is given phonemes.
 CONSONANTS = dict(

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from warraq.diacritization import script
-from warraq.diacritization.reading import read, strip_marks
-from warraq.diacritization.script import DAMMA, FATHA, KASRA, SHADDA, SUKUN
+from warraq_core.diacritization import script
+from warraq_core.diacritization.reading import read, strip_marks
+from warraq_core.diacritization.script import DAMMA, FATHA, KASRA, SHADDA, SUKUN
 
 MARK = "[\u064b-\u0652]"
 LETTER = "[\u0621-\u064a]"

@@ -12,9 +12,9 @@ import numpy as np
 from transformers import pipeline
 
 from warraq.corpora.labelled_words import read_punctuated
-from warraq.punctuation.marks import MarkSet
 from warraq.punctuation.metric import PunctuationCounts, count_labels
-from warraq.punctuation.words import Word, read_reference
+from warraq_core.languages.marks import MarkSet
+from warraq_core.punctuation.words import Word, read_reference
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 REQUEST = "Add commas, periods and question marks to this text. Change no words, and write nothing else.\n\n{}"

@@ -51,7 +51,7 @@ def sentence_peer(inputs: Inputs) -> Timing:
 
 
 def _clips(name: str, diacritize: Callable[[Any], str], inputs: Inputs, count: int, trained: bool = True) -> Timing:
-    from warraq.audio.decoding import stated_seconds
+    from warraq_core.audio.decoding import stated_seconds
 
     rows = inputs.clips("arabic-recitation/validation")
     warm_up, *rows = sorted(rows, key=lambda row: abs(stated_seconds(row["audio"]["path"]) - 6))[: count + 1]
@@ -132,9 +132,9 @@ def epoch(inputs: Inputs) -> Timing:
 def epoch_plain(inputs: Inputs) -> Timing:
     import torch
 
-    from warraq.audio.decoding import load_audio
     from warraq.diacritization.loss import r_drop_loss
     from warraq.diacritization.speech import FrozenSpeechEncoder
+    from warraq_core.audio.decoding import load_audio
 
     rows, model = inputs.clips("arabic-recitation/train").select(range(_TRAINING_CLIPS)), _full_size().train()
     whisper, processor = FrozenSpeechEncoder(model.config), model.preprocessor()

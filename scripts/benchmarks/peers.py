@@ -39,7 +39,7 @@ def stock_ctc(model: str) -> Callable[[Any], str]:
     """Long recordings go in pieces of the length of Warraq's, with no overlap, which is fastest."""
     from transformers import pipeline
 
-    from warraq.audio.decoding import load_audio  # the import also registers the head
+    from warraq_core.audio.decoding import load_audio  # the import also registers the head
 
     recognize = pipeline("automatic-speech-recognition", model)
 
@@ -55,7 +55,7 @@ def stock_whisper() -> Callable[[Any], str]:
     """Greedy and with word times, as Warraq is."""
     from transformers import pipeline
 
-    from warraq.audio.decoding import load_audio
+    from warraq_core.audio.decoding import load_audio
 
     recognize = pipeline("automatic-speech-recognition", "openai/whisper-small", return_timestamps="word")
     return lambda audio: recognize(load_audio(audio), generate_kwargs={"num_beams": 1})["text"]

@@ -9,9 +9,9 @@ from ctranslate2.converters import TransformersConverter
 
 import warraq
 from benchmarks.measuring import CTC_MODEL, LANGUAGE_MODEL, WARRAQ, Inputs, bare, run_process
-from warraq.audio.decoding import SAMPLE_RATE, load_audio
-from warraq.punctuation.marks import MarkSet
-from warraq.punctuation.words import read_reference
+from warraq_core.audio.decoding import SAMPLE_RATE, load_audio
+from warraq_core.languages.marks import MarkSet
+from warraq_core.punctuation.words import read_reference
 
 # Each recording's name, the corpus that it is joined from, and its minutes.
 _RECORDINGS = [

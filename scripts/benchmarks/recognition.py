@@ -16,7 +16,7 @@ _TOKENS_A_SECOND = 6
 
 def _speech(inputs: Inputs, source: str) -> tuple[list[Any], str]:
     """The first clips of a corpus, or one prepared recording."""
-    from warraq.audio.decoding import load_audio
+    from warraq_core.audio.decoding import load_audio
 
     if inputs.file(f"{source}.wav").exists():
         return [load_audio(inputs.file(f"{source}.wav"))], inputs.text(f"{source}.txt")

@@ -13,12 +13,12 @@ from warraq.diacritization.config import (
 from warraq.diacritization.ensemble import DiacritizationEnsemble
 from warraq.diacritization.model import CattWhisperForDiacritization
 from warraq.diacritization.processor import CattWhisperProcessor
-from warraq.errors import InputError
 from warraq.punctuation.config import LookaheadScorerConfig, PunctuationTaggerConfig
 from warraq.punctuation.model import LookaheadScorer, PunctuationTagger
 from warraq.recognition.config import FrozenEncoderConfig
 from warraq.recognition.model import FrozenEncoderForCTC
 from warraq.registration import register
+from warraq_core.errors import InputError
 
 _TRAINING = {
     f"{stage.capitalize()}{suffix}": f"warraq.{stage}.{module}"

@@ -47,6 +47,6 @@ def run_corpus(
 
 
 def weights_of(pipeline: Any) -> str:
-    from warraq.runtime.engine import Engine
+    from warraq.export.engine import Engine
 
     return Engine(pipeline.model, pipeline.precision).fingerprint

@@ -11,10 +11,10 @@ from typing import Any
 import gradio
 
 from warraq.diacritization.pipeline import DiacritizationPipeline
-from warraq.errors import InputError
-from warraq.formats.transcripts import format_transcript
 from warraq.punctuation.pipeline import PunctuationPipeline
 from warraq.transcription.pipeline import TranscriptionPipeline
+from warraq_core.documents.transcripts import format_transcript
+from warraq_core.errors import InputError
 
 _DOUBTFUL_BELOW = 0.7
 _DOUBTFUL, _CHANGED = "border-bottom:3px dotted #d97706", "background:#22c55e40;border-radius:.3rem"

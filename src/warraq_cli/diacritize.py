@@ -44,7 +44,7 @@ def diacritize(
         raise Refusal("choose --pausal or --no-endings")
     check_sources([] if file is None or file == "-" else [file])
     from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
-    from warraq.corpora.text import read_lines
+    from warraq_core.documents.text import read_lines
 
     options: dict[str, Any] = {
         "passes": passes,
@@ -71,9 +71,9 @@ def diacritize(
 
 
 def _from_text(text: str, models: list[str] | None, running: Running, options: dict[str, Any]) -> dict[str, Any]:
-    from warraq.diacritization.choice import parse_lexicon
-    from warraq.diacritization.marking import mark_texts
     from warraq.diacritization.shortcut import quick_score
+    from warraq_core.diacritization.choice import parse_lexicon
+    from warraq_core.diacritization.marking import mark_texts
 
     load, (first, *others) = partial(load_diacritizer, models, running, **options), models or [""]
     if others or options["passes"] or options["all_passes"] or not (shortcut := running.shortcut(first, "diacritizer")):

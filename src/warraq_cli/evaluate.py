@@ -148,7 +148,7 @@ def diacritizer(
 
 
 def _column(rows: Any, name: str) -> list[str]:
-    from warraq.corpora.tables import column_key
+    from warraq_core.documents.tables import column_key
 
     if column_key(name) in rows.column_names:
         return list(rows[column_key(name)])

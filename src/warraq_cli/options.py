@@ -15,7 +15,7 @@ from warraq_cli.startup import finish_registration
 
 
 def check_models(names: Any) -> Any:
-    from warraq.hub.names import existing
+    from warraq_core.runtime.names import existing
 
     for name in [names] if isinstance(names, str) else names or ():
         existing(name)
@@ -59,9 +59,9 @@ class Running:
 
     def shortcut(self, model: str | None, stage: str) -> Any:
         """The `Shortcut` of a model that Warraq saved in a folder, or None."""
-        from warraq.hub.names import STUB_MODULE
-        from warraq.runtime.files import BUNDLED
-        from warraq.runtime.shortcut import Shortcut
+        from warraq.export.shortcut import Shortcut
+        from warraq_core.runtime.files import BUNDLED
+        from warraq_core.runtime.names import STUB_MODULE
 
         folder = Path(model) if model else BUNDLED / stage
         is_ours = (folder / f"{STUB_MODULE}.py").is_file()
@@ -71,7 +71,7 @@ class Running:
         finish_registration()
         import torch
 
-        from warraq.errors import InputError
+        from warraq_core.errors import InputError
 
         device = self.device or (f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if torch.cuda.is_available() else "cpu")
         try:

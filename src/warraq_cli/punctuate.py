@@ -40,10 +40,10 @@ def punctuate(
     if flush_after is not None and not stream:
         raise Refusal("--flush-after needs --stream")
     content = None if stream and text is None else read_input(file, text, encoding)
-    from warraq.corpora.text import read_characters
-    from warraq.punctuation.documents import punctuate_texts
-    from warraq.punctuation.session import PunctuationSession
-    from warraq.punctuation.stream import Stream
+    from warraq_core.documents.text import read_characters
+    from warraq_core.punctuation.documents import punctuate_texts
+    from warraq_core.punctuation.session import PunctuationSession
+    from warraq_core.punctuation.stream import Stream
 
     decider = _load_decider(model, running)
     if content is not None:

@@ -14,13 +14,13 @@ def configure() -> None:
     gc.set_threshold(200_000)  # importing torch and transformers would set off hundreds of useless collections
     # Opened anew, since the unbuffered stream of PYTHONUNBUFFERED drops the rest of a partial write without a word.
     sys.stdout = open(1, "w", encoding="utf-8", errors="surrogateescape", newline="", closefd=False)  # noqa: SIM115
-    logger = logging.getLogger("warraq")
     handler = logging.StreamHandler()
     # On a terminal, a message first wipes the progress bar off its line.
     handler.setFormatter(logging.Formatter("\r\x1b[K%(message)s" if sys.stderr.isatty() else "%(message)s"))
-    logger.addHandler(handler)
-    logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
-    logger.propagate = False
+    for logger in map(logging.getLogger, ("warraq", "warraq_core")):
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+        logger.propagate = False
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
@@ -54,7 +54,7 @@ def check_folder(output: Path, overwrite: bool) -> None:
 def emit(pieces: Iterable[str], output: Path | None = None) -> None:
     """To a file, all or nothing; to standard output, each piece as it comes."""
     if output is not None:
-        from warraq.runtime.files import staged_file
+        from warraq_core.runtime.files import staged_file
 
         with (
             staged_file(output) as staged,
@@ -78,6 +78,6 @@ def read_input(file: Path | None, text: str | None, encoding: str | None) -> str
         raise Refusal("give a FILE or --text, not both")
     if text is not None:
         return f"{text}\n"
-    from warraq.corpora.text import read_text
+    from warraq_core.documents.text import read_text
 
     return read_text(None if file == Path("-") else file, encoding)

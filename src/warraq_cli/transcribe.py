@@ -81,8 +81,8 @@ def _targets(audio: list[str], kind: str, output: Path | None, overwrite: bool) 
 
 
 def _transcribe_files(pipeline: Any, targets: list[tuple[str, Path | None]], kind: str) -> None:
-    from warraq.errors import InputError
-    from warraq.formats.transcripts import format_transcript
+    from warraq_core.documents.transcripts import format_transcript
+    from warraq_core.errors import InputError
 
     failed = 0
     for name, path in targets:

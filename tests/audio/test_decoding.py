@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from warraq import InputError
-from warraq.audio.decoding import load_audio
-from warraq.audio.pauses import is_silent, split_at_pauses
+from warraq_core.audio.decoding import load_audio
+from warraq_core.audio.pauses import is_silent, split_at_pauses
 
 
 def tone(rate, seconds=2.0):

@@ -10,8 +10,8 @@ import pytest
 import tiny
 import torch
 
-from warraq.diacritization.reading import strip_marks
 from warraq_cli.failures import explain
+from warraq_core.diacritization.reading import strip_marks
 
 WARRAQ = [sys.executable, "-m", "warraq_cli"]
 SIMPLE = ["transcribe", "punctuate", "diacritize", "calibrate", "convert", "push", "demo"]

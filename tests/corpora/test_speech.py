@@ -7,9 +7,9 @@ import pytest
 import tiny
 
 from warraq import InputError, read_speech_corpus
-from warraq.audio.decoding import load_audio
 from warraq.corpora.speech import CorpusOptions, is_speech_corpus
-from warraq.formats.transcripts import format_transcript
+from warraq_core.audio.decoding import load_audio
+from warraq_core.documents.transcripts import format_transcript
 
 NAMES = ["a/صوت 1.wav", "a/é.wav", "b/3.wav", "b/4.wav"]
 TEXTS = ["NA", "null", "007", "mé ńdzá, sɔ"]

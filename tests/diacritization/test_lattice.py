@@ -3,11 +3,11 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from warraq.diacritization import lattice, script
 from warraq.diacritization.diacritizer import fits
-from warraq.diacritization.listening import Weighing, listen
-from warraq.diacritization.reading import read
-from warraq.diacritization.sounds import BLANK, FIRST_SOUND, SOUND_COUNT, UNIT_COUNT, spoken_units
+from warraq_core.diacritization import lattice, script
+from warraq_core.diacritization.listening import Weighing, listen
+from warraq_core.diacritization.reading import read
+from warraq_core.diacritization.sounds import BLANK, FIRST_SOUND, SOUND_COUNT, UNIT_COUNT, spoken_units
 
 B, T = script.LETTER_ID["ب"], script.LETTER_ID["ت"]
 
@@ -88,7 +88,7 @@ def test_a_long_recording_is_windowed_and_every_word_is_placed(monkeypatch):
     ]
     sizes, whole = [], lattice.forward_backward
     monkeypatch.setattr(
-        "warraq.diacritization.listening.forward_backward", lambda *a: sizes.append(len(a[0])) or whole(*a)
+        "warraq_core.diacritization.listening.forward_backward", lambda *a: sizes.append(len(a[0])) or whole(*a)
     )
     found, heard = heard_words(" ".join(word[::2] for word in words), spoken(" ".join(words)))
     assert found == words

@@ -8,10 +8,10 @@ import tiny
 from prepare_arabic_speech import synthesize
 
 import warraq
-from warraq.audio.decoding import load_audio
 from warraq.diacritization.evaluation import evaluate_diacritizer
 from warraq.diacritization.metric import diacritization_errors
-from warraq.diacritization.reading import read, strip_marks
+from warraq_core.audio.decoding import load_audio
+from warraq_core.diacritization.reading import read, strip_marks
 
 pytestmark = pytest.mark.real
 

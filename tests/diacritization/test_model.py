@@ -5,10 +5,10 @@ import torch
 from transformers import AutoModel, pipeline
 
 import warraq
-from warraq.diacritization import script
 from warraq.diacritization.ensemble import average_passes
 from warraq.diacritization.front_end import SpeechFrontEnd
-from warraq.diacritization.reading import strip_marks
+from warraq_core.diacritization import script
+from warraq_core.diacritization.reading import strip_marks
 
 TEXT = strip_marks(" ".join(tiny.VOWELLED))
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from transformers import pipeline
 
 from warraq import InputError
-from warraq.diacritization.reading import read, strip_marks
-from warraq.diacritization.script import first_letters
+from warraq_core.diacritization.reading import read, strip_marks
+from warraq_core.diacritization.script import first_letters
 
 ARABIC_BLOCKS = st.one_of(
     st.characters(min_codepoint=0x600, max_codepoint=0x6FF), st.characters(min_codepoint=0xFB50, max_codepoint=0xFEFF)

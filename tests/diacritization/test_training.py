@@ -10,7 +10,7 @@ from transformers import AutoModel, pipeline
 import warraq
 from warraq.diacritization.loss import r_drop_loss
 from warraq.diacritization.metric import diacritization_errors
-from warraq.diacritization.reading import strip_marks
+from warraq_core.diacritization.reading import strip_marks
 
 
 def test_the_loss_is_the_published_formula():

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from warraq.formats.subtitles import LINE_WIDTH, format_subtitles, parse_cues
-from warraq.formats.words import TimedWord
+from warraq_core.documents.subtitles import LINE_WIDTH, format_subtitles, parse_cues
+from warraq_core.documents.words import TimedWord
 
 
 def timed(words):

@@ -4,7 +4,7 @@ import tiny
 import torch
 from transformers import pipeline
 
-from warraq.punctuation.decoder import Decoder
+from warraq_core.punctuation.decoder import Decoder
 
 WORDS = tiny.bare(tiny.english(7, seed=5)).split()
 

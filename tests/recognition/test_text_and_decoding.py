@@ -3,10 +3,10 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from warraq.recognition.decoding import Alphabet, beam_search, decode
 from warraq.recognition.metric import recognition_errors
-from warraq.recognition.ngram import FILE_NAME, CharacterNgram
 from warraq.recognition.text import build_tokenizer, encode, normalize
+from warraq_core.recognition.decoding import Alphabet, beam_search, decode
+from warraq_core.recognition.ngram import FILE_NAME, CharacterNgram
 
 ALPHABET = Alphabet([" ", "a", "b", ""], blank=3)
 

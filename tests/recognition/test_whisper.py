@@ -8,8 +8,8 @@ from transformers import pipeline
 from transformers.models.whisper.generation_whisper import _dynamic_time_warping
 
 import warraq
-from warraq.audio.decoding import load_audio
-from warraq.recognition.alignment import _warp
+from warraq_core.audio.decoding import load_audio
+from warraq_core.recognition.token_times import _warp
 
 
 @given(st.integers(1, 9), st.integers(1, 30), st.integers(0, 99))

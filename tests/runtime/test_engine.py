@@ -5,12 +5,12 @@ import pytest
 import torch
 import transformers
 
+from warraq.export import int8
+from warraq.export.engine import Engine
 from warraq.recognition.ctc import _Probabilities
-from warraq.runtime import int8
-from warraq.runtime.cache import cache_folder
-from warraq.runtime.engine import Engine
-from warraq.runtime.files import write_text
 from warraq.training.feature_cache import cached_features
+from warraq_core.runtime.cache import cache_folder
+from warraq_core.runtime.files import write_text
 
 ROWS = np.random.default_rng(0).normal(size=(6, 400)).astype(np.float32)
 

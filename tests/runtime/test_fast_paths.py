@@ -6,10 +6,10 @@ import tiny
 from transformers import pipeline
 
 import warraq
-from warraq.audio.decoding import load_audio
 from warraq.diacritization.metric import diacritization_errors
-from warraq.diacritization.reading import strip_marks
 from warraq.recognition.metric import recognition_errors
+from warraq_core.audio.decoding import load_audio
+from warraq_core.diacritization.reading import strip_marks
 
 pytestmark = pytest.mark.real
 

@@ -8,11 +8,11 @@ from transformers import pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 import warraq
-from warraq.audio.decoding import load_audio
-from warraq.diacritization.reading import strip_marks
-from warraq.formats.words import TimedWord
 from warraq.recognition.metric import recognition_errors
-from warraq.transcription import finishing
+from warraq_core.audio.decoding import load_audio
+from warraq_core.diacritization.reading import strip_marks
+from warraq_core.documents.words import TimedWord
+from warraq_core.transcription import finishing
 
 
 @pytest.fixture(scope="module")

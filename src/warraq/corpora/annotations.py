@@ -5,10 +5,10 @@ from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
-from warraq.corpora.text import read_text
-from warraq.errors import InputError
-from warraq.formats.subtitles import parse_cues
-from warraq.formats.tiers import WORD_TIER
+from warraq_core.documents.subtitles import parse_cues
+from warraq_core.documents.text import read_text
+from warraq_core.documents.tiers import WORD_TIER
+from warraq_core.errors import InputError
 
 ANNOTATION_SUFFIXES = (".eaf", ".textgrid", ".srt", ".vtt")
 

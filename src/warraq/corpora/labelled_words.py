@@ -5,8 +5,9 @@ from pathlib import Path
 
 import regex
 
-from warraq.corpora.text import read_lines, text_files
-from warraq.errors import InputError
+from warraq.corpora.text import text_files
+from warraq_core.documents.text import read_lines
+from warraq_core.errors import InputError
 
 _MARKS = {"O": "", "COMMA": ",", "PERIOD": ".", "QUESTION": "?"}
 _LABELLED = regex.compile(rf"([^\t]*)\t({'|'.join(_MARKS)})\s*")

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from warraq.corpora.annotations import ANNOTATION_SUFFIXES, linked_media, read_annotations
-from warraq.corpora.tables import TABLE_SUFFIXES, column_key, read_table
-from warraq.corpora.text import read_text, read_text_rows
-from warraq.errors import InputError
+from warraq.corpora.text import read_text_rows
+from warraq_core.documents.tables import TABLE_SUFFIXES, column_key, read_table
+from warraq_core.documents.text import read_text
+from warraq_core.errors import InputError
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from warraq.errors import InputError
+from warraq_core.errors import InputError
 
 _SHARE = 0.07
 _MOST_ROWS = 300

@@ -1,69 +1,13 @@
-"""Users' text files as strings."""
+"""Files and folders of text to train on."""
 
-import bz2
-import gzip
-import io
-import lzma
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from warraq.errors import InputError
+from warraq_core.documents.text import OPENERS, read_lines
+from warraq_core.errors import InputError
 
-_OPENERS: dict[str, Any] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
-_MOST_BYTES = 2e9
-_TEXT_SUFFIXES = (".txt", *_OPENERS)
-
-
-def read_lines(path: Path | None, encoding: str | None = None) -> Iterator[str]:
-    """The lines of a file, or of standard input, with their line breaks as they were."""
-    return _read(path, encoding, iter)
-
-
-def read_characters(path: Path | None, encoding: str | None = None) -> Iterator[str]:
-    """Each character as soon as it arrives, for a live pipe."""
-    return _read(path, encoding, lambda text: iter(lambda: text.read(1), ""))
-
-
-def _read(path: Path | None, encoding: str | None, pieces: Callable[[IO[str]], Iterator[str]]) -> Iterator[str]:
-    if path is not None and not path.is_file() and not path.is_fifo() and not path.is_char_device():
-        raise InputError(f"{path}: {'a folder, not a file' if path.is_dir() else 'no such file'}")
-    name, line = path or "standard input", 1
-    try:
-        # A reader of our own: a thread left waiting on `sys.stdin` would crash the interpreter at exit.
-        with open(0, "rb", closefd=False) if path is None else _OPENERS.get(path.suffix, open)(path, "rb") as raw:
-            for piece in pieces(decoded(raw, encoding)):
-                if "\0" in piece:
-                    raise UnicodeError
-                yield piece
-                line += piece.endswith("\n")
-    except UnicodeError as error:
-        line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
-        raise InputError(
-            f"{name}, line {line}: not {encoding or 'UTF-8'} text; "
-            "name the file's encoding with --encoding, such as cp1256 or cp1252"
-        ) from error
-    except (lzma.LZMAError, gzip.BadGzipFile, EOFError) as error:
-        raise InputError(f"{name} is not a whole compressed file") from error
-
-
-def decoded(raw: Any, encoding: str | None) -> IO[str]:
-    """UTF-8 unless the user names another encoding or the file does, by a UTF-16 byte order mark."""
-    declared = "utf-16" if raw.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    try:
-        return io.TextIOWrapper(raw, encoding=encoding or declared, newline="")
-    except LookupError as error:
-        raise InputError(f"--encoding {encoding} is not an encoding") from error
-
-
-def refuse_huge(path: Path | None) -> None:
-    if path is not None and path.is_file() and path.stat().st_size > _MOST_BYTES:
-        raise InputError(f"{path} is over {_MOST_BYTES / 1e9:.0f} GB, and would be read whole; split it")
-
-
-def read_text(path: Path | None, encoding: str | None = None) -> str:
-    refuse_huge(path)
-    return "".join(read_lines(path, encoding))
+_TEXT_SUFFIXES = (".txt", *OPENERS)
 
 
 def text_files(sources: Iterable[Path]) -> list[Path]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from warraq.errors import InputError
 from warraq.training.arguments import WarraqTrainingArguments
+from warraq_core.errors import InputError
 
 
 @dataclass

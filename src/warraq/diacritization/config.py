@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
-from warraq.errors import InputError
 from warraq.hub.pretrained import WarraqConfig
+from warraq_core.errors import InputError
 
 WHISPER_FRAMES = 1500
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import torch
 
-from warraq.diacritization import script
 from warraq.diacritization.config import CattEncoderConfig, CattWhisperConfig
 from warraq.diacritization.model import CattWhisperForDiacritization
-from warraq.diacritization.script import DAMMA, DAMMATAN, FATHA, FATHATAN, KASRA, KASRATAN, SHADDA, SUKUN
-from warraq.errors import InputError
+from warraq_core.diacritization import script
+from warraq_core.diacritization.script import DAMMA, DAMMATAN, FATHA, FATHATAN, KASRA, KASRATAN, SHADDA, SUKUN
+from warraq_core.errors import InputError
 
 # CATT's vocabulary is PAD, BOS, EOS, space, these letters (sorted by their Buckwalter signs), and MASK.
 _CATT_LETTERS = "شؤءذإأاضعحصطىظبدفغهجكلمنةقرستثوخيزآئ"

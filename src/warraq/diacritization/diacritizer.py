@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import torch
 
-from warraq.audio.decoding import stream_audio
-from warraq.diacritization import script
-from warraq.diacritization.choice import allowed_marks
 from warraq.diacritization.ensemble import DiacritizationEnsemble, average_passes, members_of, text_dropout
 from warraq.diacritization.front_end import SpeechFrontEnd, speech_settings
-from warraq.diacritization.listening import Heard, Weighing, listen
-from warraq.diacritization.marking import Belief
-from warraq.diacritization.reading import Reading
 from warraq.diacritization.scoring import TextScorer
-from warraq.diacritization.windows import Window, windows
-from warraq.errors import InputError
-from warraq.runtime.precision import Precision
-from warraq.runtime.progress import audio_progress
+from warraq.export.precision import Precision
+from warraq_core.audio.decoding import stream_audio
+from warraq_core.audio.progress import audio_progress
+from warraq_core.diacritization import script
+from warraq_core.diacritization.choice import allowed_marks
+from warraq_core.diacritization.listening import Heard, Weighing, listen
+from warraq_core.diacritization.marking import Belief
+from warraq_core.diacritization.reading import Reading
+from warraq_core.diacritization.windows import Window, windows
+from warraq_core.errors import InputError
 
 
 @dataclass

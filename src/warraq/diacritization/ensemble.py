@@ -11,8 +11,8 @@ from torch import nn
 from warraq.diacritization.config import CattWhisperConfig, DiacritizationEnsembleConfig
 from warraq.diacritization.model import CattWhisperForDiacritization, DiacritizationOutput
 from warraq.diacritization.processor import CattWhisperProcessor
-from warraq.errors import InputError
 from warraq.hub.pretrained import WarraqModel
+from warraq_core.errors import InputError
 
 _FIRST_PASSES = 3
 _STANDARD_ERRORS = 3.0

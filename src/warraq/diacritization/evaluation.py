@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from warraq.diacritization.metric import Comparison, compare
-from warraq.diacritization.reading import read
-from warraq.errors import InputError
-from warraq.runtime.progress import track
+from warraq_core.diacritization.reading import read
+from warraq_core.errors import InputError
+from warraq_core.runtime.progress import track
 
 
 @dataclass(frozen=True)

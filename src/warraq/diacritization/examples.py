@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from warraq.diacritization import script
-from warraq.diacritization.reading import read
-from warraq.diacritization.script import IGNORED, NO_MARK
-from warraq.errors import InputError
-from warraq.runtime.batching import groups
 from warraq.training.trainer import Examples
+from warraq_core.diacritization import script
+from warraq_core.diacritization.reading import read
+from warraq_core.diacritization.script import IGNORED, NO_MARK
+from warraq_core.errors import InputError
+from warraq_core.runtime.batching import groups
 
 _LINES_AT_ONCE = 20_000
 _TANWIN = [script.MARK_ID[mark] for mark in (script.FATHATAN, script.DAMMATAN, script.KASRATAN)]

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import torch
 
-from warraq.audio.decoding import SAMPLE_RATE
-from warraq.audio.pauses import split_at_pauses
 from warraq.diacritization.config import WHISPER_FRAMES, CattWhisperConfig
 from warraq.diacritization.processor import CattWhisperProcessor
-from warraq.diacritization.sounds import FRAME_SECONDS
 from warraq.diacritization.speech import FrozenSpeechEncoder
-from warraq.runtime.engine import Engine
-from warraq.runtime.precision import Precision
+from warraq.export.engine import Engine
+from warraq.export.precision import Precision
+from warraq_core.audio.decoding import SAMPLE_RATE
+from warraq_core.audio.pauses import split_at_pauses
+from warraq_core.diacritization.sounds import FRAME_SECONDS
 
 # Attention's cost grows with the square of the length, and the acoustic head needs little context.
 _UNPADDED_SECONDS = 14

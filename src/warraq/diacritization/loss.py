@@ -6,8 +6,8 @@ Each is a sum, so that the trainer can divide by the count of the whole batch, h
 import torch
 from torch.nn import functional
 
-from warraq.diacritization.script import IGNORED
-from warraq.diacritization.sounds import BLANK
+from warraq_core.diacritization.script import IGNORED
+from warraq_core.diacritization.sounds import BLANK
 
 
 def focal_loss(logits: torch.Tensor, labels: torch.Tensor, gamma: float, smoothing: float) -> torch.Tensor:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from warraq.diacritization import script
-from warraq.diacritization.reading import read
-from warraq.errors import InputError
+from warraq_core.diacritization import script
+from warraq_core.diacritization.reading import read
+from warraq_core.errors import InputError
 
 VARIANTS = {"": (True, True), "_no_case": (False, True), "_marked": (True, False), "_marked_no_case": (False, False)}
 """Each figure's suffix, and whether it counts case endings and the letters that the reference leaves bare."""

@@ -10,12 +10,12 @@ from transformers.utils import ModelOutput
 
 from warraq.diacritization.config import CattWhisperConfig, WordLstmConfig
 from warraq.diacritization.processor import CattWhisperProcessor
-from warraq.diacritization.script import MARKS, PLACEHOLDER
 from warraq.diacritization.speech import AcousticHead, SpeechPrefix, load_whisper_encoder
 from warraq.diacritization.text_encoders import CattEncoder, WordLstmEncoder
-from warraq.errors import InputError
-from warraq.hub.names import pinned_revision
 from warraq.hub.pretrained import WarraqModel
+from warraq.hub.revisions import pinned_revision
+from warraq_core.diacritization.script import MARKS, PLACEHOLDER
+from warraq_core.errors import InputError
 
 
 @dataclass

@@ -8,16 +8,16 @@ from typing import Any, get_args
 
 from transformers import AutoModel
 
-from warraq.corpora.text import read_lines
-from warraq.diacritization import choice
-from warraq.diacritization.choice import Endings, Lexicon
 from warraq.diacritization.diacritizer import Diacritizer
 from warraq.diacritization.ensemble import DiacritizationEnsemble
-from warraq.diacritization.marking import Part, mark_texts
 from warraq.diacritization.model import CattWhisperForDiacritization
-from warraq.errors import InputError
-from warraq.runtime.files import BUNDLED
-from warraq.runtime.pipeline import WarraqPipeline
+from warraq.hub.pipeline import WarraqPipeline
+from warraq_core.diacritization import choice
+from warraq_core.diacritization.choice import Endings, Lexicon
+from warraq_core.diacritization.marking import Part, mark_texts
+from warraq_core.documents.text import read_lines
+from warraq_core.errors import InputError
+from warraq_core.runtime.files import BUNDLED
 
 _MOST_SPOKEN_CHARACTERS = 2_000_000
 

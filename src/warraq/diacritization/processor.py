@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 from transformers import BatchFeature, ProcessorMixin, WhisperFeatureExtractor
 
-from warraq.audio.decoding import SAMPLE_RATE, load_audio
 from warraq.diacritization.config import CattWhisperConfig
-from warraq.diacritization.reading import read
 from warraq.hub.pretrained import InstalledClass
-from warraq.runtime.batching import pad
+from warraq_core.audio.decoding import SAMPLE_RATE, load_audio
+from warraq_core.diacritization.reading import read
+from warraq_core.runtime.batching import pad
 
 _SHORTEST_CLIP = SAMPLE_RATE // 10
 
@@ -45,7 +45,7 @@ class CattWhisperProcessor(InstalledClass, ProcessorMixin):
 
     def decode(self, text: str, logits: Any) -> str:
         """`text` with the marks that one row of the model's logits gives it."""
-        from warraq.diacritization.choice import choose_marks
+        from warraq_core.diacritization.choice import choose_marks
 
         reading = read(text)
         return reading.write(choose_marks(reading, logits[: len(reading.ids)].float().softmax(-1).numpy(force=True)))

@@ -14,11 +14,11 @@ from warraq.diacritization.config import CattWhisperConfig
 from warraq.diacritization.ensemble import DiacritizationEnsemble
 from warraq.diacritization.model import CattWhisperForDiacritization
 from warraq.diacritization.pipeline import DiacritizationPipeline
-from warraq.diacritization.reading import strip_marks
 from warraq.diacritization.trainer import DiacritizationTrainer
-from warraq.errors import InputError
-from warraq.hub.names import existing, portable_name
 from warraq.training.job import TrainingJob, is_main_process
+from warraq_core.diacritization.reading import strip_marks
+from warraq_core.errors import InputError
+from warraq_core.runtime.names import existing, portable_name
 
 SEARCH_SPACE = {"r_drop_weight": (0.0, 4.0), "focal_gamma": (0.0, 2.0), "label_smoothing": (0.0, 0.1)}
 SEARCH_SPACE |= {"weight_decay": (0.001, 0.2), "speech_dropout": (0.0, 0.3)}

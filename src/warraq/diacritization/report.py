@@ -5,10 +5,10 @@ from itertools import groupby
 
 import numpy as np
 
-from warraq.diacritization import script
 from warraq.diacritization.evaluation import DiacritizationEvaluation
 from warraq.diacritization.metric import VARIANTS, Comparison
 from warraq.reports.report import MOST_EXAMPLES, Example, Report, Span, Table, confusion_table, rows_by_group
+from warraq_core.diacritization import script
 
 _VARIANT_NAMES = ("all letters", "no case endings", "marked letters", "marked letters, no case endings")
 

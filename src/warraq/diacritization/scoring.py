@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from warraq.diacritization import script
 from warraq.diacritization.model import CattWhisperForDiacritization
-from warraq.diacritization.reading import Reading
-from warraq.diacritization.windows import TOKENS_AT_ONCE, Window, score_lines
-from warraq.runtime.batching import sorted_batches
-from warraq.runtime.engine import Engine
-from warraq.runtime.precision import Precision, half_precision
+from warraq.export.engine import Engine
+from warraq.export.precision import Precision, half_precision
+from warraq_core.diacritization import script
+from warraq_core.diacritization.reading import Reading
+from warraq_core.diacritization.windows import TOKENS_AT_ONCE, Window, score_lines
+from warraq_core.runtime.batching import sorted_batches
 
 
 class _Probabilities(nn.Module):

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from warraq.diacritization.marking import Score
-from warraq.diacritization.windows import score_lines
-from warraq.runtime.shortcut import Shortcut
+from warraq.export.shortcut import Shortcut
+from warraq_core.diacritization.marking import Score
+from warraq_core.diacritization.windows import score_lines
 
 
 def quick_score(shortcut: Shortcut, load_pipeline: Callable[[], Any]) -> Score:

@@ -10,9 +10,9 @@ from transformers import WhisperConfig, WhisperModel
 from transformers.models.whisper.modeling_whisper import WhisperEncoder, WhisperEncoderLayer
 
 from warraq.diacritization.config import CattWhisperConfig
-from warraq.diacritization.sounds import UNIT_COUNT
-from warraq.errors import InputError
-from warraq.runtime.progress import without_bars
+from warraq.hub.quiet import without_bars
+from warraq_core.diacritization.sounds import UNIT_COUNT
+from warraq_core.errors import InputError
 
 
 @cache

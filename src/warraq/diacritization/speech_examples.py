@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 import torch
 
-from warraq.audio import augmentation
-from warraq.audio.decoding import SAMPLE_RATE, load_audio
-from warraq.diacritization import script
 from warraq.diacritization.arguments import DiacritizationTrainingArguments
 from warraq.diacritization.config import CattWhisperConfig
 from warraq.diacritization.examples import marks_per_letter, trusted_labels
 from warraq.diacritization.front_end import SpeechFrontEnd
-from warraq.diacritization.reading import Reading, read
-from warraq.diacritization.sounds import FRAME_SECONDS
-from warraq.errors import InputError
-from warraq.runtime.cache import fingerprint
-from warraq.runtime.progress import track
+from warraq.training import augmentation
 from warraq.training.feature_cache import cached_features
 from warraq.training.trainer import Examples
+from warraq_core.audio.decoding import SAMPLE_RATE, load_audio
+from warraq_core.diacritization import script
+from warraq_core.diacritization.reading import Reading, read
+from warraq_core.diacritization.sounds import FRAME_SECONDS
+from warraq_core.errors import InputError
+from warraq_core.runtime.cache import fingerprint
+from warraq_core.runtime.progress import track
 
 logger = logging.getLogger(__name__)
 

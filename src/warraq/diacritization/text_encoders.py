@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from warraq.diacritization.config import CattEncoderConfig, WordLstmConfig
 from warraq.diacritization.recurrent import BiLstm, pick
-from warraq.diacritization.script import FIRST_LETTER, MARKS, PAD, VOCABULARY_SIZE
+from warraq_core.diacritization.script import FIRST_LETTER, MARKS, PAD, VOCABULARY_SIZE
 
 
 class CattLayer(nn.Module):

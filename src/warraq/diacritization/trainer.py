@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from warraq.diacritization import script
 from warraq.diacritization.arguments import DiacritizationTrainingArguments
 from warraq.diacritization.examples import TextExamples, hide_punctuation, reveal_hints
 from warraq.diacritization.loss import acoustic_loss, focal_loss, r_drop_loss
-from warraq.diacritization.sounds import before_written_pause, spoken_units
-from warraq.errors import InputError
-from warraq.runtime.batching import length_mask, pad
 from warraq.training.trainer import Examples, WarraqTrainer, column
+from warraq_core.diacritization import script
+from warraq_core.diacritization.sounds import before_written_pause, spoken_units
+from warraq_core.errors import InputError
+from warraq_core.runtime.batching import length_mask, pad
 
 
 class DiacritizationTrainer(WarraqTrainer):

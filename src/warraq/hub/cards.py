@@ -6,7 +6,7 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
-from warraq.hub.names import is_local
+from warraq_core.runtime.names import is_local
 
 _TEMPLATE = Path(__file__).parent / "templates" / "card.md"
 _HUB_TASKS = {"transcription": "automatic-speech-recognition"}

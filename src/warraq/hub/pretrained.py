@@ -1,20 +1,17 @@
 """What every Warraq config and model shares: a format version, and a folder that loads anywhere."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
 from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel, initialization
-from transformers.utils import logging
 
-from warraq.errors import InputError
-from warraq.hub.names import STUB_MODULE
-from warraq.runtime.files import staged_folder
-from warraq.runtime.progress import without_bars
+from warraq.hub.quiet import without_bars
+from warraq_core.errors import InputError
+from warraq_core.runtime.files import staged_folder
+from warraq_core.runtime.names import STUB_MODULE
 
 FORMAT_VERSION = 1
 
@@ -106,18 +103,6 @@ def model_folder(name: str | os.PathLike[str], **hub: Any) -> Path:
     from huggingface_hub import snapshot_download
 
     return Path(name) if Path(name).is_dir() else Path(snapshot_download(str(name), **hub))
-
-
-@contextmanager
-def without_load_report() -> Iterator[None]:
-    """Silences transformers, which would list the layers that are left out or added on purpose."""
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    try:
-        with without_bars():
-            yield
-    finally:
-        logging.set_verbosity(verbosity)
 
 
 def _write_stub(folder: Path, names: list[str]) -> None:

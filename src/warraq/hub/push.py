@@ -8,8 +8,8 @@ from typing import Any
 
 from huggingface_hub import HfApi
 
-from warraq.errors import InputError
-from warraq.hub.names import STUB_MODULE
+from warraq_core.errors import InputError
+from warraq_core.runtime.names import STUB_MODULE
 
 # A trained folder may also hold checkpoints, a study, or the user's own files.
 MODEL_FILES = (

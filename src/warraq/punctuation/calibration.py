@@ -8,7 +8,7 @@ import numpy as np
 
 from warraq.punctuation.evaluation import PunctuationEvaluation, evaluate_punctuator
 from warraq.punctuation.lookahead import choose
-from warraq.punctuation.marks import NOTHING
+from warraq_core.languages.marks import NOTHING
 
 _SCORER_WORDS, _TAGGER_WORDS = 3000, 20_000
 _ROUNDS = 3

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import field
 from typing import Any, ClassVar
 
-from warraq.errors import InputError
 from warraq.hub.pretrained import WarraqConfig
-from warraq.punctuation.marks import Case, MarkSet, set_case
+from warraq_core.errors import InputError
+from warraq_core.languages.marks import Case, MarkSet, set_case
 
 _ENGLISH_I = ("I", "I'm", "I've", "I'll", "I'd")
 _COMMON_ENGLISH = "the and to of that it you we is for this have with are not be they what but was which were by or as"

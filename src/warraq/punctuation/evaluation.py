@@ -6,13 +6,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from warraq.errors import InputError
-from warraq.punctuation.marks import MarkSet
 from warraq.punctuation.metric import PunctuationCounts, count_labels
-from warraq.punctuation.stream import Stream
-from warraq.punctuation.words import Word, read_reference
-from warraq.runtime.batching import groups
-from warraq.runtime.progress import track
+from warraq_core.errors import InputError
+from warraq_core.languages.marks import MarkSet
+from warraq_core.punctuation.stream import Stream
+from warraq_core.punctuation.words import Word, read_reference
+from warraq_core.runtime.batching import groups
+from warraq_core.runtime.progress import track
 
 Protocol = Literal["unsegmented", "segmented"]
 # Long enough for the one free full stop at each stream's end not to show, and short enough to batch.

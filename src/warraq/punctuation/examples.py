@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from warraq.errors import InputError
 from warraq.punctuation.config import PunctuatorConfig
-from warraq.punctuation.decoder import WordTokens
-from warraq.punctuation.marks import Case, MarkSet, set_case
-from warraq.punctuation.scripts import main_scripts
-from warraq.punctuation.words import Word, read_reference
-from warraq.runtime.batching import groups
 from warraq.training.trainer import Examples
+from warraq_core.errors import InputError
+from warraq_core.languages.marks import Case, MarkSet, set_case
+from warraq_core.languages.scripts import main_scripts
+from warraq_core.punctuation.decoder import WordTokens
+from warraq_core.punctuation.words import Word, read_reference
+from warraq_core.runtime.batching import groups
 
 IGNORED = -100
 _LINES_AT_ONCE = 2000

@@ -9,14 +9,14 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from warraq.errors import InputError
-from warraq.punctuation.decoder import Job, WordTokens, extended
-from warraq.punctuation.marks import NOTHING, MarkSet
+from warraq.export.precision import Precision
 from warraq.punctuation.model import LookaheadScorer, TokenScores
 from warraq.punctuation.steps import make_decoder
-from warraq.punctuation.stream import Stream
-from warraq.punctuation.words import Word
-from warraq.runtime.precision import Precision
+from warraq_core.errors import InputError
+from warraq_core.languages.marks import NOTHING, MarkSet
+from warraq_core.punctuation.decoder import Job, WordTokens, extended
+from warraq_core.punctuation.stream import Stream
+from warraq_core.punctuation.words import Word
 
 # With fewer streams, a pass costs its weights' trip from memory whatever it holds, and one pass beats two.
 _STREAMS_WORTH_PRUNING = 3

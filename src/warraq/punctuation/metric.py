@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from warraq.errors import InputError
-from warraq.punctuation.marks import NOTHING, MarkSet
-from warraq.punctuation.words import Word, read_reference
+from warraq_core.errors import InputError
+from warraq_core.languages.marks import NOTHING, MarkSet
+from warraq_core.punctuation.words import Word, read_reference
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,14 @@ from torch import nn
 from torch.nn import functional
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoTokenizer
 
-from warraq.errors import InputError
-from warraq.hub.names import pinned_revision, portable_name
-from warraq.hub.pretrained import WarraqModel, model_folder, without_load_report
+from warraq.hub.pretrained import WarraqModel, model_folder
+from warraq.hub.quiet import without_load_report
+from warraq.hub.revisions import pinned_revision
 from warraq.punctuation.config import LookaheadScorerConfig, PunctuationTaggerConfig, PunctuatorConfig
-from warraq.punctuation.marks import Case
 from warraq.punctuation.steps import run_backbone
+from warraq_core.errors import InputError
+from warraq_core.languages.marks import Case
+from warraq_core.runtime.names import portable_name
 
 _ADAPTER = "adapter"
 _HEAD_FILE = "model.safetensors"

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from warraq.errors import InputError
-from warraq.punctuation.decoder import WordTokens
-from warraq.punctuation.documents import punctuate_texts
+from warraq.export.engine import Engine
+from warraq.export.precision import Precision
+from warraq.hub.pipeline import WarraqPipeline
 from warraq.punctuation.lookahead import LookaheadScoring
 from warraq.punctuation.model import PunctuationTagger, Punctuator
-from warraq.punctuation.session import PunctuationSession, feed_many
 from warraq.punctuation.steps import make_decoder
-from warraq.punctuation.stream import Stream, text_of
-from warraq.punctuation.tagging import Tagging
-from warraq.runtime.engine import Engine
-from warraq.runtime.files import BUNDLED
-from warraq.runtime.pipeline import WarraqPipeline
-from warraq.runtime.precision import Precision
+from warraq_core.errors import InputError
+from warraq_core.punctuation.decoder import WordTokens
+from warraq_core.punctuation.documents import punctuate_texts
+from warraq_core.punctuation.session import PunctuationSession, feed_many
+from warraq_core.punctuation.stream import Stream, text_of
+from warraq_core.punctuation.tagging import Tagging
+from warraq_core.runtime.files import BUNDLED
 
 
 class PunctuationPipeline(WarraqPipeline):

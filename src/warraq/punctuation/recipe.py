@@ -8,13 +8,13 @@ from typing import Any
 from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig
 
 from warraq.corpora.labelled_words import read_punctuated
-from warraq.errors import InputError
-from warraq.hub.names import existing
 from warraq.punctuation.arguments import PunctuationTrainingArguments
 from warraq.punctuation.config import PunctuatorConfig
 from warraq.punctuation.model import LookaheadScorer, PunctuationTagger, Punctuator
 from warraq.punctuation.trainer import PunctuationTrainer
 from warraq.training.job import TrainingJob
+from warraq_core.errors import InputError
+from warraq_core.runtime.names import existing
 
 SEARCH_SPACE = {"weight_decay": (0.001, 0.2), "warmup_steps": (0.0, 0.2)}
 _KINDS: dict[str, Any] = {"tagger": PunctuationTagger, "scorer": LookaheadScorer}

@@ -1,9 +1,9 @@
 """A punctuator's errors, for the reports."""
 
 from warraq.punctuation.evaluation import PunctuationEvaluation
-from warraq.punctuation.words import Word
 from warraq.reports.report import MOST_EXAMPLES, Example, Report, Span, Table, confusion_table
-from warraq.runtime.batching import groups
+from warraq_core.punctuation.words import Word
+from warraq_core.runtime.batching import groups
 
 _PASSAGE_WORDS = 40
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from warraq.hub.names import is_commit
-from warraq.punctuation.decoder import Decoder, WordTokens
-from warraq.punctuation.tagging import Tagging
-from warraq.runtime.shortcut import Shortcut
+from warraq.export.shortcut import Shortcut
+from warraq.hub.revisions import is_commit
+from warraq_core.punctuation.decoder import Decoder, WordTokens
+from warraq_core.punctuation.tagging import Tagging
 
 
 def quick_decider(shortcut: Shortcut, load_pipeline: Callable[[], Any]) -> Any:

@@ -7,9 +7,9 @@ import torch
 from torch import nn
 from transformers import DynamicCache
 
-from warraq.punctuation.decoder import Decoder, Job
-from warraq.runtime.engine import Engine
-from warraq.runtime.precision import Precision
+from warraq.export.engine import Engine
+from warraq.export.precision import Precision
+from warraq_core.punctuation.decoder import Decoder, Job
 
 
 def run_backbone(

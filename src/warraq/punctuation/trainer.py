@@ -13,8 +13,8 @@ from torch.nn import functional
 
 from warraq.punctuation.arguments import PunctuationTrainingArguments
 from warraq.punctuation.examples import IGNORED, PunctuationExamples
-from warraq.runtime.batching import length_mask, pad
 from warraq.training.trainer import Examples, WarraqTrainer, column
+from warraq_core.runtime.batching import length_mask, pad
 
 
 class PunctuationTrainer(WarraqTrainer):

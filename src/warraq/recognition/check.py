@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from warraq.audio.decoding import SAMPLE_RATE, load_audio
-from warraq.audio.pauses import is_silent
-from warraq.errors import InputError
 from warraq.recognition.config import FRAME_SAMPLES
 from warraq.recognition.text import count_letters, frames_needed, normalize, rare_letters
-from warraq.runtime.progress import track
+from warraq_core.audio.decoding import SAMPLE_RATE, load_audio
+from warraq_core.audio.pauses import is_silent
+from warraq_core.errors import InputError
+from warraq_core.runtime.progress import track
 
 LONGEST_SECONDS = 60
 _SHARE_THAT_MUST_FIT = 0.98

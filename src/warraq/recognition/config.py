@@ -3,8 +3,8 @@
 from dataclasses import field
 from typing import Any
 
-from warraq.errors import InputError
 from warraq.hub.pretrained import WarraqConfig
+from warraq_core.errors import InputError
 
 BASE_MODEL = "facebook/w2v-bert-2.0"
 FRAME_SAMPLES = 320

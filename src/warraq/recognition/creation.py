@@ -6,12 +6,13 @@ from typing import Any, Literal, get_args
 import torch
 from transformers import AutoFeatureExtractor, AutoModelForCTC, Wav2Vec2BertProcessor
 
-from warraq.errors import InputError
-from warraq.hub.names import pinned_revision, portable_name
-from warraq.hub.pretrained import without_load_report
+from warraq.hub.quiet import without_load_report
+from warraq.hub.revisions import pinned_revision
 from warraq.recognition.config import BASE_MODEL, FrozenEncoderConfig
 from warraq.recognition.model import FrozenEncoderForCTC, base_config
 from warraq.recognition.text import build_tokenizer
+from warraq_core.errors import InputError
+from warraq_core.runtime.names import portable_name
 
 Method = Literal["full", "lora", "head"]
 

@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from torch import nn
 
-from warraq.audio.decoding import SAMPLE_RATE
-from warraq.formats.words import TimedWord
-from warraq.recognition.decoding import Alphabet, decode
+from warraq.export.engine import Engine
+from warraq.export.precision import Precision
 from warraq.recognition.model import FrozenEncoderForCTC
-from warraq.recognition.ngram import CharacterNgram
-from warraq.runtime.batching import length_mask, pad, sorted_batches
-from warraq.runtime.engine import Engine
-from warraq.runtime.precision import Precision
+from warraq_core.audio.decoding import SAMPLE_RATE
+from warraq_core.documents.words import TimedWord
+from warraq_core.recognition.decoding import Alphabet, decode
+from warraq_core.recognition.ngram import CharacterNgram
+from warraq_core.runtime.batching import length_mask, pad, sorted_batches
 
 _GPU_SAMPLES_AT_ONCE = 240 * SAMPLE_RATE
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from warraq.audio.decoding import load_audio
+from warraq.export.engine import Engine
 from warraq.recognition.check import CorpusCheck
 from warraq.recognition.ctc import extract_features
 from warraq.recognition.text import encode
-from warraq.runtime.engine import Engine
-from warraq.runtime.progress import track
 from warraq.training.feature_cache import cached_features
 from warraq.training.trainer import Examples
+from warraq_core.audio.decoding import load_audio
+from warraq_core.runtime.progress import track
 
 
 class RecognitionExamples(Examples):

@@ -8,8 +8,8 @@ import torch
 from transformers import MODEL_FOR_CTC_MAPPING, AutoConfig, AutoModelForCTC, AutoModelForSpeechSeq2Seq
 from transformers.utils import cached_file
 
-from warraq.errors import InputError
-from warraq.hub.pretrained import without_load_report
+from warraq.hub.quiet import without_load_report
+from warraq_core.errors import InputError
 
 _HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only")
 

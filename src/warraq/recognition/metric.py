@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from warraq.errors import InputError
 from warraq.recognition.text import normalize
+from warraq_core.errors import InputError
 
 
 def recognition_errors(

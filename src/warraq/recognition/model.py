@@ -9,9 +9,10 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoModel
 from transformers.modeling_outputs import CausalLMOutput
 
-from warraq.errors import InputError
-from warraq.hub.pretrained import WarraqModel, without_load_report
+from warraq.hub.pretrained import WarraqModel
+from warraq.hub.quiet import without_load_report
 from warraq.recognition.config import FrozenEncoderConfig
+from warraq_core.errors import InputError
 
 _MASKED_SPAN = 5
 

@@ -13,7 +13,7 @@ from peft import LoraConfig
 from warraq.corpora.speech import read_speech_corpus
 from warraq.corpora.splitting import split_off_validation
 from warraq.corpora.text import read_text_rows
-from warraq.hub.names import existing
+from warraq.export.precision import has_native_bf16
 from warraq.recognition.arguments import METHOD_ARGUMENTS, RecognitionTrainingArguments
 from warraq.recognition.check import check_corpus
 from warraq.recognition.config import BASE_MODEL, FrozenEncoderConfig
@@ -21,8 +21,8 @@ from warraq.recognition.creation import Method, create_recognizer, method_for_ha
 from warraq.recognition.model import base_config
 from warraq.recognition.text import count_letters, rare_letters
 from warraq.recognition.trainer import RecognitionTrainer
-from warraq.runtime.precision import has_native_bf16
 from warraq.training.job import TrainingJob
+from warraq_core.runtime.names import existing
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from warraq.hub.cards import write_card
 from warraq.hub.pretrained import FORMAT_VERSION
-from warraq.recognition.ngram import CharacterNgram
+from warraq_core.recognition.ngram import CharacterNgram
 
 
 def save_recognizer(folder: Path, model: Any, processor: Any, ngram: CharacterNgram | None) -> None:

@@ -12,20 +12,20 @@ import torch
 from torch.nn import functional
 from transformers import TrainerCallback
 
-from warraq.errors import InputError
-from warraq.formats.words import joined
+from warraq.export.engine import Engine
 from warraq.recognition.arguments import RecognitionTrainingArguments
 from warraq.recognition.check import check_corpus
-from warraq.recognition.decoding import Alphabet, decode
 from warraq.recognition.examples import RecognitionExamples
 from warraq.recognition.metric import recognition_errors
 from warraq.recognition.model import FrozenEncoderForCTC
-from warraq.recognition.ngram import CharacterNgram
 from warraq.recognition.saving import save_recognizer
 from warraq.recognition.text import DELIMITER, encode, normalize
-from warraq.runtime.batching import length_mask, pad
-from warraq.runtime.engine import Engine
 from warraq.training.trainer import WarraqTrainer
+from warraq_core.documents.words import joined
+from warraq_core.errors import InputError
+from warraq_core.recognition.decoding import Alphabet, decode
+from warraq_core.recognition.ngram import CharacterNgram
+from warraq_core.runtime.batching import length_mask, pad
 
 logger = logging.getLogger(__name__)
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from warraq.audio.decoding import SAMPLE_RATE
-from warraq.errors import InputError
-from warraq.formats.words import TimedWord
-from warraq.recognition.alignment import first_frames
+from warraq.export.engine import Engine
+from warraq.export.precision import Precision
 from warraq.recognition.whisper_steps import Hearing, Writing
-from warraq.runtime.engine import Engine
-from warraq.runtime.precision import Precision
+from warraq_core.audio.decoding import SAMPLE_RATE
+from warraq_core.documents.words import TimedWord
+from warraq_core.errors import InputError
+from warraq_core.recognition.token_times import first_frames
 
 # Far more than anyone says. It ends the loops that Whisper falls into on noise.
 _TOKENS_A_SECOND = 20

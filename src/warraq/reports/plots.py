@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from warraq.runtime.files import staged_file
+from warraq_core.runtime.files import staged_file
 
 _PANELS = {"Training loss": ("loss",), "Validation, %": ("eval_wer", "eval_cer", "eval_der", "eval_f1")}
 _PANELS |= {"Learning rate": ("learning_rate",)}

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import torch
 from transformers import TrainingArguments
 
-from warraq.errors import InputError
-from warraq.runtime.precision import has_native_bf16
-from warraq.runtime.progress import on_terminal
+from warraq.export.precision import has_native_bf16
+from warraq_core.errors import InputError
+from warraq_core.runtime.progress import on_terminal
 
 
 @dataclass

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from warraq.runtime.cache import cache_folder, fingerprint
-from warraq.runtime.files import staged_file
+from warraq_core.runtime.cache import cache_folder, fingerprint
+from warraq_core.runtime.files import staged_file
 
 
 def cached_features(samples: np.ndarray, recipe: str, compute: Callable[[], np.ndarray]) -> Path:

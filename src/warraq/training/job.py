@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from warraq.corpora.speech import CorpusOptions
-from warraq.errors import InputError
-from warraq.hub.names import is_local
-from warraq.runtime.files import write_text
+from warraq_core.errors import InputError
+from warraq_core.runtime.files import write_text
+from warraq_core.runtime.names import is_local
 
 _CHECKPOINTS = "checkpoints"
 # These may change between an interruption and its resumption.

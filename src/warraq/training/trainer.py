@@ -13,9 +13,9 @@ from transformers.trainer_pt_utils import LengthGroupedSampler
 from transformers.trainer_utils import PREFIX_CHECKPOINT_DIR
 
 from warraq.hub.push import MODEL_FILES, push_saved
-from warraq.runtime.files import staged_folder
 from warraq.training.arguments import WarraqTrainingArguments
 from warraq.training.callbacks import ProgressLog, TimedCheckpoints, TimeLimit
+from warraq_core.runtime.files import staged_folder
 
 
 class Examples(torch.utils.data.Dataset[dict[str, Any]]):

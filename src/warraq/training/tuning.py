@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from warraq.errors import InputError
+from warraq_core.errors import InputError
 
 Space = Mapping[str, tuple[float, float]]
 """The range of each training argument. A range that spans a factor of 20 or more is searched on a log scale."""

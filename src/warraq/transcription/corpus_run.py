@@ -10,10 +10,10 @@ from typing import Any
 
 import torch
 
-from warraq.errors import InputError
-from warraq.runtime.batching import groups
-from warraq.runtime.cache import fingerprint
-from warraq.runtime.progress import track
+from warraq_core.errors import InputError
+from warraq_core.runtime.batching import groups
+from warraq_core.runtime.cache import fingerprint
+from warraq_core.runtime.progress import track
 
 logger = logging.getLogger(__name__)
 

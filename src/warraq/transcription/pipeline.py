@@ -10,22 +10,22 @@ from typing import Any
 import numpy as np
 from transformers import AutoConfig, AutoFeatureExtractor, AutoTokenizer
 
-from warraq.audio.decoding import stream_audio
-from warraq.audio.pauses import Piece, is_silent, split_at_pauses
 from warraq.diacritization.pipeline import DiacritizationPipeline
-from warraq.errors import InputError
-from warraq.formats.words import TimedWord, joined
-from warraq.hub.names import portable_name
+from warraq.hub.pipeline import WarraqPipeline
 from warraq.hub.push import MODEL_FILES
 from warraq.punctuation.pipeline import PunctuationPipeline
-from warraq.recognition import ngram
 from warraq.recognition.ctc import CtcRecognizer
 from warraq.recognition.loading import RecognizerLoader, side_file
 from warraq.recognition.saving import save_recognizer
-from warraq.runtime.files import staged_folder
-from warraq.runtime.pipeline import WarraqPipeline
-from warraq.runtime.progress import audio_progress
-from warraq.transcription import finishing
+from warraq_core.audio.decoding import stream_audio
+from warraq_core.audio.pauses import Piece, is_silent, split_at_pauses
+from warraq_core.audio.progress import audio_progress
+from warraq_core.documents.words import TimedWord, joined
+from warraq_core.errors import InputError
+from warraq_core.recognition import ngram
+from warraq_core.runtime.files import staged_folder
+from warraq_core.runtime.names import portable_name
+from warraq_core.transcription import finishing
 
 _STAGES_FILE = "stages.json"
 _GPU_PIECES_AT_ONCE = 32

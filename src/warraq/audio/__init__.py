@@ -1,1 +1,0 @@
-"""Decoding, splitting and augmenting sound."""

@@ -1,1 +1,0 @@
-"""Timed words and their files."""

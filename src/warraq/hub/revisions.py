@@ -1,0 +1,21 @@
+"""Pins a model on the Hub to a commit."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from transformers.utils import cached_file
+
+
+def is_commit(revision: str | None) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{40}", revision or ""))
+
+
+def pinned_revision(name: str, revision: str | None, **hub: Any) -> str | None:
+    """The commit that a Hub model's revision is at, so that what is trained on it outlives changes to it."""
+    if Path(name).exists():
+        return None
+    if is_commit(revision):
+        return revision
+    # The Hub's cache keeps each commit's files in a folder of that name.
+    return Path(cached_file(name, "config.json", revision=revision, **hub) or "").parent.name

@@ -1,1 +1,0 @@
-"""Running models fast on the hardware at hand."""

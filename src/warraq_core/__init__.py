@@ -1,0 +1,1 @@
+"""Runs finished models. Nothing here imports torch, transformers or `warraq`."""

@@ -1,0 +1,1 @@
+"""Sound as one stream of samples."""

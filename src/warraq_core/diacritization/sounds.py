@@ -1,0 +1,31 @@
+"""What a mark sounds like. The acoustic head hears letters and sounds; the text model chooses among spellings."""
+
+import numpy as np
+
+from warraq_core.diacritization import script
+
+FRAME_SECONDS = 0.02
+# Sukun and no mark are the same silence, so a sound is a mark class other than sukun.
+SOUND_OF_MARK = np.where(np.arange(len(script.MARKS)) == script.SUKUN_ID, script.NO_MARK, np.arange(len(script.MARKS)))
+SOUND_COUNT = len(script.MARKS)
+BLANK = script.PAD
+FIRST_SOUND = script.VOCABULARY_SIZE
+UNIT_COUNT = FIRST_SOUND + SOUND_COUNT
+
+
+def sounds_of(ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    # A hamza below the alif is said with kasra, whether or not the kasra is written.
+    unwritten_kasra = (ids == script.LETTER_ID["إ"]) & (marks == script.NO_MARK)
+    return np.where(unwritten_kasra, script.MARK_ID[script.KASRA], SOUND_OF_MARK[marks])
+
+
+def spoken_units(ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """The CTC target of a marked text: each letter, then its sound if it has one."""
+    sounds = sounds_of(ids, marks)
+    units = np.column_stack([ids, np.where(sounds > 0, FIRST_SOUND + sounds, BLANK)])[script.is_letter(ids)].ravel()
+    return units[units != BLANK]
+
+
+def before_written_pause(ids: np.ndarray) -> np.ndarray:
+    """The tokens of the words that a comma, a colon, a stop or the end of a line follows."""
+    return (ids[~script.is_letter(ids)] >= script.COMMA)[script.word_numbers(ids)]

@@ -1,0 +1,1 @@
+"""Users' files as prose, and timed words in and out."""

@@ -1,0 +1,1 @@
+"""Codes, scripts, marks and casing."""

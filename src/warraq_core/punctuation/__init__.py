@@ -1,0 +1,1 @@
+"""Streaming punctuation and casing."""

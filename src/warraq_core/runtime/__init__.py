@@ -1,0 +1,1 @@
+"""Runners, exports and the cache."""
