@@ -14,16 +14,14 @@ from typing import Any
 
 from warraq.corpora.annotations import ANNOTATION_SUFFIXES, linked_media, read_annotations
 from warraq.corpora.text import read_text_rows
-from warraq_core.documents.tables import TABLE_SUFFIXES, column_key, read_table
+from warraq_core.documents.corpus_kinds import AUDIO_SUFFIXES, TABLE_SUFFIXES, is_speech_corpus
+from warraq_core.documents.table_files import read_table
+from warraq_core.documents.tables import column_key
 from warraq_core.documents.text import read_text
 from warraq_core.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-AUDIO_SUFFIXES = (
-    *(".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".aac", ".aif", ".aiff", ".wma", ".amr", ".oga"),
-    *(".webm", ".mp4", ".mkv", ".mov", ".avi", ".mpg"),
-)
 _AUDIO_COLUMNS = ("file_name", "path", "audio", "filename", "audio_filepath", "audio_path", "audio_file", "file", "wav")
 _ID_COLUMNS = ("stem", "id")
 _TEXT_COLUMNS = ("text", "transcription", "sentence", "transcript", "text_diacritized", "text_undiacritized")
@@ -43,15 +41,6 @@ class CorpusOptions:
     audio_column: str | None = None
     tier: str | None = None
     needs_text: bool = True
-
-
-def is_speech_corpus(source: str | Path) -> bool:
-    path = Path(source)
-    if path.is_dir():
-        recordings = (file for file in path.rglob("*") if file.suffix.lower() in (*AUDIO_SUFFIXES, ".parquet"))
-        # A folder of text may hold a stray table, so only one with a corpus's own name counts.
-        return any(recordings) or bool(_first_tables(path, _TABLE_NAMES))
-    return path.suffix.lower() in (*TABLE_SUFFIXES, ".parquet") or bool(_HUB_DATASET.fullmatch(str(source)))
 
 
 def read_speech_corpus(sources: Sequence[str | Path], options: CorpusOptions | None = None) -> Any:
@@ -191,7 +180,7 @@ def _text_column(columns: Collection[str], options: CorpusOptions, where: object
 
 def _table_rows(table: Path, folder: _Folder, options: CorpusOptions) -> Iterator[dict[str, Any]]:
     keys = (column_key(options.audio_column),) if options.audio_column else (*_AUDIO_COLUMNS, *_ID_COLUMNS)
-    rows = read_table(table, keys, options.encoding)
+    rows = [row for sheet in read_table(table, keys, options.encoding) for row in sheet]
     columns = list(dict.fromkeys(name for _, row in rows for name in row))
     audio_column = _choose_column(columns, keys, options.audio_column, table)
     text_column = _text_column(columns, options, table)
@@ -200,7 +189,7 @@ def _table_rows(table: Path, folder: _Folder, options: CorpusOptions) -> Iterato
         name = row.get(audio_column or "")
         name = name.get("path") if isinstance(name, dict) else name
         if name is None or name == "":
-            raise InputError(f"{table}, row {number}: no audio file is named; is --audio-column needed?")
+            raise InputError(f"{number}: no audio file is named; is --audio-column needed?")
         # A missing file stays in the corpus, so that it is reported beside the rows that worked.
         audio = folder.find(str(name), AUDIO_SUFFIXES) or folder.root / str(name)
         text = row.get(text_column or "")
@@ -211,7 +200,7 @@ def _table_rows(table: Path, folder: _Folder, options: CorpusOptions) -> Iterato
         others = {key: str(cell) for key, cell in row.items() if key not in (audio_column, text_column)}
         yield others | {
             "file_name": str(name).replace("\\", "/"),
-            "audio": _cell(audio.resolve(), *_span(row, f"{table}, row {number}")),
+            "audio": _cell(audio.resolve(), *_span(row, f"{number}")),
             "text": "" if text is None else str(text),
             "speaker": str(row.get(speaker_column or "", "")),
         }

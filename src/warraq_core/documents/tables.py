@@ -1,19 +1,54 @@
-"""Metadata tables as people save them: CSV, TSV, Excel, JSON and JSON Lines."""
+"""The separator, header and cells of a table as people save it."""
 
 import csv
 import io
-import json
-import zipfile
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
-from typing import Any
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, islice
+from typing import NamedTuple
 
-from warraq_core.documents.text import read_text, refuse_huge
 from warraq_core.errors import InputError
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json")
-_ROWS_ABOVE_HEADER = 20
-NumberedRow = tuple[int, dict[str, Any]]
+ROWS_ABOVE_HEADER = 20
+SEPARATORS = ",;\t|"
+# Common Voice and LJSpeech quote nothing, and their sentences' own quotation marks need not pair up.
+_MAY_BE_UNQUOTED = "\t|"
+
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole book
+
+
+class Record(NamedTuple):
+    number: int
+    cells: list[str]
+    start: int = 0
+    """Where it begins in a delimited text."""
+
+
+class NoHeaderError(InputError):
+    """None of the table's first rows names a column that was looked for."""
+
+
+@dataclass(frozen=True)
+class Delimited:
+    text: str
+    separator: str
+    is_quoted: bool
+    columns: list[str]
+    """As `column_key` spells them."""
+    records: list[Record]
+    """Those below the header, without empty rows and repeats of the header."""
+
+    def cell_span(self, record: Record, column: int) -> tuple[int, int]:
+        """Where a cell stands in the text, with the quotation marks around it if it has them."""
+        start = end = record.start - 1
+        for cell in record.cells[: column + 1]:
+            start = end + 1
+            while self.is_quoted and self.text.startswith(" ", start):
+                start += 1
+            in_quotes = self.is_quoted and self.text.startswith('"', start)
+            end = start + len(cell) + (cell.count('"') + 2 if in_quotes else 0)
+        return start, end
 
 
 def column_key(name: object) -> str:
@@ -21,75 +56,93 @@ def column_key(name: object) -> str:
     return "_".join(str(name).casefold().replace("-", " ").split())
 
 
-def read_table(path: Path, key_columns: Sequence[str], encoding: str | None = None) -> list[NumberedRow]:
-    """Each row that is not empty, with its number in the file. The header is the first row with a key column."""
-    if path.suffix.lower() in (".json", ".jsonl"):
-        return list(_json_rows(path, read_text(path, encoding)))
-
-    def is_header(cells: Sequence[str]) -> bool:
-        return any(column_key(cell) in key_columns for cell in cells)
-
-    is_excel = path.suffix.lower() == ".xlsx"
-    grid = _excel_cells(path) if is_excel else _delimited_cells(path, read_text(path, encoding), is_header)
-    top = next((index for index, cells in enumerate(grid[:_ROWS_ABOVE_HEADER]) if is_header(cells)), None)
-    if top is None:
-        raise InputError(f"{path}: no column is called {', '.join(key_columns[:4])}; name it with --audio-column")
-    header = [column_key(cell) for cell in grid[top]]
-    if repeated := {name for name in header if name and header.count(name) > 1}:
-        raise InputError(f"{path}, row {top + 1}: two columns are called {min(repeated)}")
-    rows = []
-    for number, cells in enumerate(grid[top + 1 :], start=top + 2):
-        if any(cell.strip() for cell in cells[len(header) :]):
-            raise InputError(f"{path}, row {number}: more cells than the header has; quote text that holds a separator")
-        if any(cell.strip() for cell in cells) and list(map(column_key, cells)) != header:
-            padded = zip(header, [*cells, *[""] * len(header)], strict=False)
-            rows.append((number, {name: cell.strip() for name, cell in padded if name}))
-    return rows
-
-
-def _delimited_cells(path: Path, text: str, is_header: Callable[[Sequence[str]], bool]) -> list[list[str]]:
-    top = text.splitlines()[:_ROWS_ABOVE_HEADER]
+def find_separator(text: str, key_columns: Collection[str]) -> str | None:
+    """The one that makes a header of one of the first rows: a row with a key column."""
+    top = list(islice(io.StringIO(text, newline=""), ROWS_ABOVE_HEADER))
 
     def header_width(separator: str) -> int:
-        rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in top)
-        return next((len(cells) for cells in rows if is_header(cells)), 0)
+        rows = (split_line(line, separator) for line in top)
+        return max((len(cells) for cells in rows if _is_header(cells, key_columns)), default=0)
 
-    separator = max(",;\t|", key=header_width)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    return max(filter(header_width, SEPARATORS), key=header_width, default=None)
+
+
+def parse_delimited(text: str, key_columns: Collection[str], name: object) -> Delimited:
+    separator = find_separator(text, key_columns)
+    if separator is None:
+        raise no_header(name, key_columns)
+    records, is_quoted = split_records(text, separator, name)
+    return Delimited(text, separator, is_quoted, *below_header(records, key_columns, name))
+
+
+def split_records(text: str, separator: str, name: object) -> tuple[list[Record], bool]:
+    """Every row, and whether quotation marks in this text enclose cells."""
+    lines = list(io.StringIO(text, newline=""))
+    starts = [0, *accumulate(map(len, lines))]
+    reader, first = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 0
+    records: list[Record] = []
     try:
-        grid = list(reader)
-        if separator != "\t" or not any("\t" in cell and "\n" in cell for cells in grid for cell in cells):
-            return grid
+        for cells in reader:
+            if reader.line_num > first + 1 and _are_rows(lines[first : reader.line_num], cells, separator):
+                raise csv.Error
+            records.append(Record(len(records) + 1, cells, starts[first]))
+            first = reader.line_num
     except csv.Error as error:
-        if separator != "\t":
-            raise InputError(
-                f"{path}, line {reader.line_num}: a quotation mark is not closed or not doubled"
-            ) from error
-    # Many Common Voice releases quote nothing, and their sentences' own quotation marks need not pair up.
-    return list(csv.reader(io.StringIO(text, newline=""), delimiter="\t", quoting=csv.QUOTE_NONE))
+        if separator not in _MAY_BE_UNQUOTED:
+            raise InputError(f"{name}, line {first + 1}: a quotation mark is not closed or not doubled") from error
+        split = (line.rstrip("\r\n").split(separator) for line in lines)
+        return [Record(index + 1, cells, starts[index]) for index, cells in enumerate(split)], False
+    return records, True
 
 
-def _excel_cells(path: Path) -> list[list[str]]:
-    from openpyxl import load_workbook
-
-    refuse_huge(path)
-    try:
-        sheet = load_workbook(path, data_only=True).worksheets[0]
-    except (zipfile.BadZipFile, KeyError) as error:
-        raise InputError(f"{path} is not an Excel workbook") from error
-    return [["" if value is None else str(value) for value in row] for row in sheet.iter_rows(values_only=True)]
+def split_line(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _json_rows(path: Path, text: str) -> Iterator[NumberedRow]:
-    """Takes one array of objects, or objects one after another."""
-    decoder, position, number = json.JSONDecoder(), 0, 0
-    while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
-        try:
-            value, position = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from error
-        for row in value if isinstance(value, list) else [value]:
-            number += 1
-            if not isinstance(row, dict):
-                raise InputError(f"{path}, row {number}: each row must be a JSON object")
-            yield number, {column_key(name): cell for name, cell in row.items()}
+def _are_rows(lines: list[str], cells: list[str], separator: str) -> bool:
+    """Whether a cell of several lines is really rows that lie between two stray quotation marks."""
+
+    def shape(cell: str) -> tuple[str, bool, bool]:
+        return "".join(re.findall(r"\.[a-z]\w{1,3}$", cell.lower())), any(map(str.isdigit, cell)), " " in cell
+
+    long = next(index for index, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
+    if separator == "\t" and "\t" in cells[long]:
+        return True
+    # Prose has a space after its commas, and its lines do not begin like the row's own name or number.
+    rows = [(line.strip().split(separator), f"{separator} " not in line) for line in lines]
+    for index, cell in enumerate(map(str.strip, cells)):
+        place, own = index if index < long else index - len(cells), shape(cell)
+        alike = (tight for row, tight in rows if len(row) >= len(cells) and shape(row[place].strip()) == own)
+        if index != long and cell and sum(tight or own[0] != "" or own[1] for tight in alike) > 1:
+            return True
+    return False
+
+
+def _is_header(cells: Sequence[str], key_columns: Collection[str]) -> bool:
+    return any(column_key(cell) in key_columns for cell in cells)
+
+
+def header_index(grid: Sequence[Sequence[str]], key_columns: Collection[str]) -> int | None:
+    """A title that happens to be a column's name, such as "Audio", gives way to a header of several cells."""
+    found = [index for index, cells in enumerate(grid[:ROWS_ABOVE_HEADER]) if _is_header(cells, key_columns)]
+    return min(found, key=lambda index: sum(map(bool, grid[index])) == 1, default=None)
+
+
+def no_header(name: object, key_columns: Collection[str]) -> NoHeaderError:
+    return NoHeaderError(f"{name}: no column is called {' or '.join(islice(key_columns, 4))}")
+
+
+def below_header(records: list[Record], key_columns: Collection[str], name: object) -> tuple[list[str], list[Record]]:
+    top = header_index([record.cells for record in records[:ROWS_ABOVE_HEADER]], key_columns)
+    if top is None:
+        raise no_header(name, key_columns)
+    header = [column_key(cell) for cell in records[top].cells]
+    if repeated := {column for column in header if column and header.count(column) > 1}:
+        raise InputError(f"{name}, row {top + 1}: two columns are called {min(repeated)}")
+    rows = [record for record in records[top + 1 :] if any(map(str.strip, record.cells))]
+    for number, cells, _ in rows:
+        if any(map(str.strip, cells[len(header) :])):
+            raise InputError(f"{name}, row {number}: more cells than the header has; quote text that holds a separator")
+    return header, [
+        row for row in rows if column_key(row.cells[0]) != header[0] or [*map(column_key, row.cells)] != header
+    ]
