@@ -1,0 +1,121 @@
+"""Reads the cues of SRT, WebVTT and SBV files."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from warraq_core.documents.inline import TAGS, add_inline
+from warraq_core.documents.prose import Field, Prose
+from warraq_core.errors import InputError
+
+Role = Literal["timing", "text", "other"]
+
+_TIME = r"-?\d+(?:: ?\d+){1,3}(?:[.,] ?\d*)?"
+_ARROW = r"(?:[-–—]+ ?>|→)"
+_TIMES = re.compile(rf"[\s\ufeff]*(?:\d+\s+)?({_TIME})\s*(?:{_ARROW}|,)\s*({_TIME})(?![\d:])")
+TIMING = re.compile(
+    rf"[\s\ufeff]*(?:(?:\d+\s+)?-?\d+:[\d:.,; ]*{_ARROW}|\d+:\d+:\d+\.\d+ ?, ?\d+:\d+:\d+\.\d+\s*$)",
+)
+_BROKEN_TIMING = re.compile(r"\s*\S*\d\S*\s*-->")
+_NUMBER = re.compile(r"[\s\ufeff\u200e\u200f]*\d+\s*")
+_NAME = re.compile(r"\s*\S*\d\S*\s*")
+_NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>")
+_MARKUP = re.compile(rf"{TAGS}|(?P<line>\\N|\[br\])|(?P<space>\\h)")
+
+
+@dataclass(frozen=True)
+class Cue:
+    start: float
+    end: float
+    text: str
+    """On one line, without tags or escapes."""
+    voice: str | None = None
+    """The first speaker that a WebVTT `<v>` tag names."""
+
+
+def read_cues(text: str, name: str) -> list[Cue]:
+    """Every cue in the file's order, empty ones too. `name` is for messages."""
+    found: list[tuple[float, float, list[str]]] = []
+    for number, (role, line) in enumerate(label_lines(io.StringIO(text, newline="")), start=1):
+        if role == "timing":
+            if not (times := cue_times(line)):
+                raise InputError(f"{name}, line {number}: {line.strip()[:60]!r} is not a cue's start and end")
+            found.append((*times, []))
+        elif role == "text":
+            found[-1][2].append(line)
+    if not found and text.strip() and not is_webvtt(text):
+        raise InputError(f"{name} is not an SRT, WebVTT or SBV file")
+    return [
+        Cue(
+            start,
+            end,
+            " ".join(word for line in lines for word in spoken(Field(line)).shown.split()),
+            voice_of("".join(lines)),
+        )
+        for start, end, lines in found
+    ]
+
+
+def is_webvtt(text: str) -> bool:
+    return text[:100].lstrip("\ufeff \t\r\n").startswith("WEBVTT")
+
+
+def label_lines(lines: Iterable[str]) -> Iterator[tuple[Role, str]]:
+    """Every line with its role, as soon as that is known: a cue's name or number is told by what follows it."""
+    held: list[str] = []
+    webvtt = started = in_cue = stands_apart = False
+    blank = True
+    for line in lines:
+        after_blank, blank = blank, not line.strip()
+        webvtt |= not started and is_webvtt(line)
+        is_timing = bool(TIMING.match(line) or (webvtt and not in_cue and _BROKEN_TIMING.match(line)))
+        if held and blank and stands_apart and not webvtt:
+            held.append(line)  # the file may be double-spaced
+            continue
+        yield from _released(held, is_timing)
+        held = []
+        if is_timing:
+            started = in_cue = True
+            yield "timing", line
+        elif blank or not in_cue or (webvtt and after_blank and _NOT_A_CUE.match(line)):
+            # In WebVTT an empty line ends the cue and a line of spaces does not. SRT's players read on over both.
+            in_cue &= not webvtt or (blank and bool(line.strip("\r\n")))
+            yield "other", line
+        elif _NUMBER.fullmatch(line) or (after_blank and (webvtt or _NAME.fullmatch(line))):
+            held, stands_apart = [line], after_blank
+        else:
+            yield "text", line
+    yield from _released(held, bool(held and stands_apart and _NUMBER.fullmatch(held[0])))
+
+
+def _released(held: list[str], is_name: bool) -> Iterator[tuple[Role, str]]:
+    for place, line in enumerate(held):
+        yield "other" if place or is_name else "text", line
+
+
+def cue_times(line: str) -> tuple[float, float] | None:
+    match = _TIMES.match(line)
+    return (_seconds(match[1]), _seconds(match[2])) if match else None
+
+
+def _seconds(time: str) -> float:
+    clock, _, fraction = time.replace(" ", "").replace(",", ".").partition(".")
+    parts = clock.split(":")
+    if len(parts) == 4:
+        fraction = parts.pop()
+    whole = sum(abs(int(part)) * 60**power for power, part in enumerate(reversed(parts)))
+    return 0.0 if time.startswith("-") else float(f"{whole}.{fraction or 0}")
+
+
+def spoken(source: Field, start: int = 0, end: int | None = None) -> Prose:
+    return add_inline(Prose(), source, start, len(source.text) if end is None else end, _MARKUP)
+
+
+def voice_of(text: str) -> str | None:
+    import html
+
+    match = _VOICE.search(text)
+    return " ".join(html.unescape(match[1]).split()) or None if match else None
