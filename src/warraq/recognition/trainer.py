@@ -149,14 +149,21 @@ class RecognitionTrainer(WarraqTrainer):
         ngram = CharacterNgram.count(sentences, len(vocabulary), vocabulary[DELIMITER], self.args.ngram_order)
         heard = self._hear(self.eval_dataset)
         sample = heard[:: 1 + len(heard) // _TUNING_CLIPS]
-        errors = {}
-        for ngram.weight, ngram.bonus in _NGRAM_SETTINGS:
-            errors[ngram.weight, ngram.bonus] = _blend(self._errors(sample, ngram))
-        ngram.weight, ngram.bonus = min(errors, key=errors.__getitem__)
-        self.ngram = ngram if min(errors.values()) < _blend(self._errors(sample, None)) else None
+        greedy = _blend(self._errors(sample, None))
+        self.ngram = ngram if self._tune(ngram, sample) < greedy else None
+        if self.ngram and ngram.public and self._tune(ngram.public, sample) >= greedy:
+            ngram.public = None
         self.last_scores = self._errors(heard, self.ngram)
         if self.ngram is None:
             logger.info("The n-gram model does not help on the validation clips, so decoding stays greedy")
+
+    def _tune(self, ngram: CharacterNgram, heard: list[tuple[np.ndarray, str]]) -> float:
+        """Leaves the model with its best settings, and returns their errors."""
+        errors = {}
+        for ngram.weight, ngram.bonus in _NGRAM_SETTINGS:
+            errors[ngram.weight, ngram.bonus] = _blend(self._errors(heard, ngram))
+        ngram.weight, ngram.bonus = min(errors, key=errors.__getitem__)
+        return min(errors.values())
 
     def save_parts(self, model: Any, folder: Path) -> None:
         save_recognizer(folder, model, self.processing_class, self.ngram)
