@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from warraq_cli.options import Encoding, Model, Overwrite, Running, grouped
-from warraq_cli.terminal import check_folder, emit
+from warraq_cli.outputs import check_model_folder
+from warraq_cli.terminal import emit
 
 
 @grouped
@@ -26,7 +27,7 @@ def calibrate(
 
     Example: warraq calibrate held-out.txt --model meta-llama/Llama-3.2-1B --lookahead 2 --output llama-scorer
     """
-    check_folder(output, overwrite)
+    check_model_folder(output, overwrite, "punctuation", data)  # a punctuator may be calibrated in place
     from warraq.corpora.labelled_words import read_punctuated
     from warraq.punctuation import calibration
     from warraq.punctuation.pipeline import PunctuationPipeline

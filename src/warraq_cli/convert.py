@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from warraq_cli.options import Overwrite
+from warraq_cli.outputs import check_model_folder
 from warraq_cli.startup import finish_registration
-from warraq_cli.terminal import check_folder, say
+from warraq_cli.terminal import say
 
 
 def convert(
@@ -19,7 +20,7 @@ def convert(
 
     Example: warraq convert best_eo_mlm_ns_epoch_193.pt --output catt
     """
-    check_folder(output, overwrite)
+    check_model_folder(output, overwrite, "diacritization", [checkpoint])
     finish_registration()
     from warraq.diacritization.conversion import convert_catt
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from warraq_cli.failures import Refusal
+from warraq_cli.outputs import check_apart_from_corpus
 from warraq_cli.terminal import emit
 
 Row = dict[str, Any]
@@ -25,6 +26,7 @@ def run_corpus(
     """With `output`, the run resumes, unless `settings` have changed, and is shared among the processes."""
     from warraq.transcription.corpus_run import CorpusRun, processes, run_rows
 
+    check_apart_from_corpus(output, rows)
     failures = []
 
     def counted(results: Iterable[Row]) -> Iterator[Row]:

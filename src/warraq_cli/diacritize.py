@@ -11,7 +11,8 @@ from typer import Argument, Option
 from warraq_cli.corpus import json_lines, run_corpus, weights_of
 from warraq_cli.failures import Refusal
 from warraq_cli.options import Models, Output, Overwrite, Passes, Reading, Running, Text, grouped
-from warraq_cli.terminal import check_output, check_sources, emit, read_input, say
+from warraq_cli.outputs import check_output, check_suffix
+from warraq_cli.terminal import check_sources, emit, read_input, say
 
 
 @grouped
@@ -39,13 +40,17 @@ def diacritize(
 
     Example: warraq diacritize --text "كتب الطالب الدرس" --audio clip.mp3
     """
-    check_output(output, overwrite)
     if pausal and no_endings:
         raise Refusal("choose --pausal or --no-endings")
     check_sources([] if file is None or file == "-" else [file])
     from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
     from warraq_core.documents.text import read_lines
 
+    is_corpus = file is not None and is_speech_corpus(file)
+    rewrites = file if kind == "text" and not is_corpus else None
+    check_output(output, overwrite, [file, audio, lexicon, *(models or ())], rewrites)
+    if is_corpus:
+        check_suffix(output, ".json" if kind == "ksaa" else ".jsonl", what="JSON" if kind == "ksaa" else "JSON lines")
     options: dict[str, Any] = {
         "passes": passes,
         "all_passes": all_passes,
@@ -53,7 +58,7 @@ def diacritize(
         "endings": "pausal" if pausal else "none" if no_endings else "all",
         "lexicon": list(read_lines(lexicon, reading.encoding)) if lexicon else [],
     }
-    if file is not None and is_speech_corpus(file):
+    if file is not None and is_corpus:
         if text is not None or audio is not None:
             raise Refusal("a corpus brings its own text and audio")
         rows = read_speech_corpus([file], reading.corpus_options())

@@ -24,7 +24,8 @@ from warraq_cli.options import (
     command_group,
     grouped,
 )
-from warraq_cli.terminal import check_output, check_sources, emit, say
+from warraq_cli.outputs import Source, check_apart_from_corpus, check_output, check_suffix
+from warraq_cli.terminal import check_sources, emit, say
 
 
 def _existing(sources: list[str]) -> list[str]:
@@ -35,6 +36,7 @@ def _existing(sources: list[str]) -> list[str]:
 app = command_group("Measure a model against references.\n\nExample: warraq evaluate diacritizer vowelled.txt")
 Data = Annotated[list[str], Argument(callback=_existing, help="The references.")]
 By = Annotated[str, Option(help="Also give the errors for each value of this column.")]
+_SUFFIXES = {"table": (".txt",), "json": (".json",), "html": (".html", ".htm")}
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,16 @@ class Reporting:
     output: Output = None
     overwrite: Overwrite = False
 
-    def __post_init__(self) -> None:
-        check_output(self.output, self.overwrite)
+    def check(self, *inputs: Source) -> None:
+        check_output(self.output, self.overwrite, inputs)
+        check_suffix(self.output, *_SUFFIXES[self._format()], what=f"a report in the {self._format()} format")
 
     def write(self, report: Any) -> None:
-        suffix = self.output.suffix.lower()[1:] if self.output else ""
-        emit([report.render(self.kind or (suffix if suffix in ("json", "html") else "table"))], self.output)
+        emit([report.render(self._format())], self.output)
+
+    def _format(self) -> str:
+        suffix = self.output.suffix.lower() if self.output else ""
+        return self.kind or next((kind for kind, suffixes in _SUFFIXES.items() if suffix in suffixes), "table")
 
 
 @app.command()
@@ -69,6 +75,7 @@ def recognizer(
 
     Example: warraq evaluate recognizer held-out/ --model my-model --output errors.html
     """
+    reporting.check(*data, model)
     from warraq.corpora.speech import read_speech_corpus
     from warraq.recognition.report import recognition_report
     from warraq.recognition.text import normalize
@@ -76,6 +83,7 @@ def recognizer(
     from warraq.transcription.pipeline import TranscriptionPipeline
 
     rows = read_speech_corpus(data, reading.corpus_options())
+    check_apart_from_corpus(reporting.output, rows)
     groups, references, names = _column(rows, by), list(rows["text"]), list(rows["file_name"])
     options = {"punctuator": False, "diacritizer": None if keep_arabic_marks else False, **running.pipeline_options()}
     pipeline = TranscriptionPipeline.load(model, language=language, greedy=greedy, **options)
@@ -110,6 +118,7 @@ def punctuator(
 
     Example: warraq evaluate punctuator transcripts.txt --lookahead 2
     """
+    reporting.check(*data, model)
     from warraq.corpora.labelled_words import read_punctuated
     from warraq.punctuation.evaluation import evaluate_punctuator
     from warraq.punctuation.pipeline import PunctuationPipeline
@@ -137,11 +146,13 @@ def diacritizer(
 
     Example: warraq evaluate diacritizer Dev/ --by nationality --output errors.html
     """
+    reporting.check(*data, *(models or ()))
     from warraq.corpora.speech import read_speech_or_text
     from warraq.diacritization.evaluation import evaluate_diacritizer
     from warraq.diacritization.report import diacritization_report
 
     rows = read_speech_or_text(data, reading.corpus_options())
+    check_apart_from_corpus(reporting.output, rows)
     groups = _column(rows, by)
     evaluation = evaluate_diacritizer(load_diacritizer(models, running), rows, not text_only, passes=passes)
     reporting.write(diacritization_report(evaluation, by, groups))

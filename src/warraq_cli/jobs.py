@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from warraq_cli.failures import Refusal
 from warraq_cli.options import KeepArabicMarks, Language, Reading, check_models
+from warraq_cli.outputs import Source
 from warraq_cli.startup import finish_registration
 from warraq_cli.terminal import check_sources
 
@@ -27,8 +28,13 @@ class JobOptions:
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any training argument or config field.")
     ] = None
 
-    def job(self, reading: Reading) -> Any:
+    def __post_init__(self) -> None:
         check_sources([*self.data, *(self.validation or ())])
+
+    def inputs(self, stage: object) -> list[Source]:
+        return [*self.data, *(self.validation or ()), self.base, *(getattr(stage, "extra_text", None) or ())]
+
+    def job(self, reading: Reading) -> Any:
         named = {"num_train_epochs": self.epochs, "max_minutes": self.max_minutes}
         settings = {name: value for name, value in named.items() if value} | dict(map(_setting, self.settings or ()))
         from warraq.training.job import TrainingJob

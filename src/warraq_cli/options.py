@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from warraq_cli.outputs import output_file
 from warraq_cli.startup import finish_registration
 
 
@@ -24,7 +25,10 @@ def check_models(names: Any) -> Any:
 
 TextFile = Annotated[Path | None, Argument(exists=True, allow_dash=True, help="Standard input if left out.")]
 Text = Annotated[str | None, Option(help="The text itself, instead of a FILE.")]
-Output = Annotated[Path | None, Option("--output", "-o", help="Write here instead of to standard output.")]
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", parser=output_file, metavar="FILE", help="Write here instead of to standard output."),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is at --output.")]
 Encoding = Annotated[str | None, Option(help="Of text files that are not UTF-8 or UTF-16, such as cp1256.")]
 Model = Annotated[str | None, Option(callback=check_models, help="A model's folder or Hub id.")]
@@ -36,7 +40,10 @@ Lookahead = Annotated[int | None, Option(min=0, help="Words for a tagger, subwor
 Language = Annotated[str | None, Option(help="A language code, such as ar or wo.")]
 Greedy = Annotated[bool, Option("--greedy", help="Decode without the model's n-gram model.")]
 KeepArabicMarks = Annotated[bool, Option("--keep-arabic-marks", help="Count Arabic vowel marks as characters.")]
-Public = Annotated[bool, Option("--public", help="Make a new repository public. It is private otherwise.")]
+Public = Annotated[bool, Option("--public", help="Push to a public repository. A new one is private otherwise.")]
+WithRareText = Annotated[
+    bool, Option("--with-rare-text", help="With --public, keep even what few transcripts hold. For public data only.")
+]
 
 
 @dataclass(frozen=True)

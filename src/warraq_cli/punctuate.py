@@ -10,7 +10,8 @@ from typer import Option
 
 from warraq_cli.failures import Refusal
 from warraq_cli.options import Encoding, Lookahead, Model, Output, Overwrite, Running, Text, TextFile, grouped
-from warraq_cli.terminal import check_output, emit, read_input
+from warraq_cli.outputs import check_output
+from warraq_cli.terminal import emit, read_input
 
 _WORDS_AT_ONCE = 1000
 
@@ -36,7 +37,7 @@ def punctuate(
 
     Example: warraq punctuate --text "hello how are you"
     """
-    check_output(output, overwrite)
+    check_output(output, overwrite, [model], rewrites=file)
     if flush_after is not None and not stream:
         raise Refusal("--flush-after needs --stream")
     content = None if stream and text is None else read_input(file, text, encoding)

@@ -38,19 +38,6 @@ def check_sources(sources: Iterable[str]) -> None:
             raise Refusal(f"{source}: no such file or folder (a data set on the Hub is written hf:NAME)")
 
 
-def check_output(output: Path | None, overwrite: bool) -> None:
-    """Called before the work, so that none of it is wasted."""
-    if output is not None and output.is_dir():
-        raise Refusal(f"{output} is a folder; --output names a file")
-    if output is not None and output.is_file() and not overwrite:
-        raise Refusal(f"{output} exists; pass --overwrite to replace it")
-
-
-def check_folder(output: Path, overwrite: bool) -> None:
-    if output.is_file() or (not overwrite and any(output.glob("*"))):
-        raise Refusal(f"{output} is not an empty folder; choose another, or pass --overwrite")
-
-
 def emit(pieces: Iterable[str], output: Path | None = None) -> None:
     """To a file, all or nothing; to standard output, each piece as it comes."""
     if output is not None:

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions, recipe_of
-from warraq_cli.options import Overwrite, Public, Reading, command_group, grouped
+from warraq_cli.options import Overwrite, Public, Reading, WithRareText, command_group, grouped
+from warraq_cli.outputs import check_apart_from_runs, check_model_folder
 from warraq_cli.terminal import emit, say
 
 app = command_group(
@@ -20,6 +21,7 @@ class Saving:
     overwrite: Overwrite = False
     push_to_hub: Annotated[str | None, Option(metavar="REPO", help="Push the finished model there.")] = None
     public: Public = False
+    with_rare_text: WithRareText = False
 
 
 @app.command()
@@ -37,7 +39,7 @@ def recognizer(
     Example: warraq train recognizer my-recordings/ --output my-model
     """
     if not dry_run:
-        return _train("recognition", job.job(reading), stage, saving)
+        return _train("recognition", job, stage, saving, reading)
     checked = job.job(reading)
     plan = recipe_of("recognition").RecognitionPlan(
         checked, stage.method, stage.keep_arabic_marks, stage.min_letter_count
@@ -52,7 +54,7 @@ def punctuator(job: JobOptions, stage: PunctuatorOptions, saving: Saving, readin
 
     Example: warraq train punctuator transcripts.txt --output my-punctuator
     """
-    _train("punctuation", job.job(reading), stage, saving)
+    _train("punctuation", job, stage, saving, reading)
 
 
 @app.command()
@@ -62,17 +64,27 @@ def diacritizer(job: JobOptions, stage: DiacritizerOptions, saving: Saving, read
 
     Example: warraq train diacritizer Train/ --base catt --preset thaka --output my-diacritizer
     """
-    _train("diacritization", job.job(reading), stage, saving)
+    _train("diacritization", job, stage, saving, reading)
 
 
-def _train(name: str, job: Any, stage: Any, saving: Saving) -> None:
+def _train(name: str, options: JobOptions, stage: Any, saving: Saving, reading: Reading) -> None:
+    from warraq_core.runtime.checkpoints import unfinished_job
+
+    may_be_full = saving.overwrite or (options.output.is_dir() and bool(unfinished_job(options.output)))
+    check_model_folder(options.output, may_be_full, name, options.inputs(stage))
+    check_apart_from_runs(options.output, options.inputs(stage))
+    job = options.job(reading)
+    from warraq.hub.push import push_folder
+    from warraq.hub.repository import check_destination
     from warraq.training.job import is_main_process
 
-    job.claim_output((name, stage), saving.overwrite)
+    if saving.push_to_hub:
+        check_destination(saving.push_to_hub, private=not saving.public)
+    job.claim_output(name, asdict(stage), saving.overwrite)
     try:
         scores = recipe_of(name).train(job, **asdict(stage))
     except Exception:
-        if not any(job.output.glob("**/checkpoint-*")) and not any(job.output.glob("seed-*/config.json")):
+        if not job.can_resume():
             job.release_output()  # nothing to resume, so a corrected command must not be refused
         raise
     job.release_output()
@@ -80,6 +92,5 @@ def _train(name: str, job: Any, stage: Any, saving: Saving) -> None:
         say(f"saved {job.output}")
         emit([json.dumps({name: round(value, 2) for name, value in scores.items()}) + "\n"] if scores else [])
         if saving.push_to_hub:
-            from warraq.hub.push import push_folder
-
-            say(f"pushed {push_folder(job.output, saving.push_to_hub, private=not saving.public)}")
+            access: dict[str, Any] = {"private": not saving.public, "with_rare_text": saving.with_rare_text}
+            say(f"pushed {push_folder(job.output, saving.push_to_hub, **access)}")

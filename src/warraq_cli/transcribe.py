@@ -9,7 +9,8 @@ from typer import Argument, Option
 from warraq_cli.corpus import run_corpus, weights_of
 from warraq_cli.failures import Refusal
 from warraq_cli.options import Greedy, Language, Model, Overwrite, Reading, Running, grouped
-from warraq_cli.terminal import check_output, check_sources, emit, say
+from warraq_cli.outputs import check_output, check_outputs, check_suffix, names_folder, output_file
+from warraq_cli.terminal import check_sources, emit, say
 
 Format = Literal["txt", "srt", "vtt", "json", "eaf", "textgrid"]
 _SUFFIXES = {kind: f".{kind}" for kind in Format.__args__} | {"textgrid": ".TextGrid"}  # type: ignore[attr-defined]
@@ -22,7 +23,9 @@ def transcribe(
     model: Model = None,
     language: Language = None,
     kind: Annotated[Format | None, Option("--format", help="By default from --output's suffix, or txt.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="A file, or a folder for several.")] = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="PATH", help="A file, or a folder for several.")
+    ] = None,
     overwrite: Overwrite = False,
     punctuator: Annotated[str | None, Option(help="A folder or Hub id, or none.")] = None,
     diacritizer: Annotated[str | None, Option(help="A folder or Hub id, or none.")] = None,
@@ -35,8 +38,9 @@ def transcribe(
     Example: warraq transcribe interview.m4a --output interview.srt
     """
     check_sources(audio if len(audio) == 1 else [])  # one of several is reported beside those that work
-    from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
+    from warraq_core.documents.corpus_kinds import is_speech_corpus
 
+    inputs = [*audio, model, punctuator, diacritizer]
     stages = {"punctuator": punctuator, "diacritizer": diacritizer}
     options = {name: False if stage == "none" else stage for name, stage in stages.items()}
     options |= {"language": language, "greedy": greedy}
@@ -46,38 +50,45 @@ def transcribe(
 
         return TranscriptionPipeline.load(model, **options, **running.pipeline_options())
 
-    if not any(map(is_speech_corpus, audio)):
-        named = output and next((name for name, end in _SUFFIXES.items() if end.lower() == output.suffix.lower()), None)
-        targets = _targets(audio, kind or named or "txt", output, overwrite)
-        return _transcribe_files(load(), targets, kind or named or "txt")
+    if not any(is_speech_corpus(name, reading.audio_column, reading.encoding) for name in audio):
+        written, targets = _targets(audio, kind, output)
+        check_outputs([path for _, path in targets if path], overwrite, inputs)
+        return _transcribe_files(load(), targets, written)
     if kind not in (None, "json"):
         raise Refusal(f"a corpus gives JSON lines; for {kind} files, name the recordings themselves")
-    check_output(output, overwrite)
+    table = None if output is None else output_file(output)
+    check_output(table, overwrite, inputs)
+    check_suffix(table, ".jsonl", ".ndjson", what="JSON lines")
+    from warraq.corpora.speech import read_speech_corpus
+
     rows, pipeline = read_speech_corpus(audio, reading.corpus_options(needs_text=False)), load()
 
     def work(batch: list[dict[str, Any]]) -> list[dict[str, Any]]:
         return [result if kind else {"text": result["text"]} for result in pipeline([row["audio"] for row in batch])]
 
-    return run_corpus(rows, work, output, lambda: (weights_of(pipeline), options, kind))
+    return run_corpus(rows, work, table, lambda: (weights_of(pipeline), options, kind))
 
 
-def _targets(audio: list[str], kind: str, output: Path | None, overwrite: bool) -> list[tuple[str, Path | None]]:
+def _targets(audio: list[str], kind: str | None, output: str | None) -> tuple[str, list[tuple[str, Path | None]]]:
+    """The format to write, and each recording with its file."""
     if output is None:
-        if len(audio) > 1 and kind not in ("txt", "json"):
+        if len(audio) > 1 and kind not in (None, "txt", "json"):
             raise Refusal(f"several {kind} files need a folder: give --output")
-        return [(name, None) for name in audio]
-    in_folder = output.is_dir() or len(audio) > 1
-    if in_folder and not output.is_dir() and (output.exists() or output.suffix.lower()[1:] in _SUFFIXES):
-        raise Refusal(f"several recordings need a folder, and {output} names a file")
-    paths = [output / (Path(name).stem + _SUFFIXES[kind]) if in_folder else output for name in audio]
-    writers = Counter(paths)
-    for name, path in zip(audio, paths, strict=True):
-        if writers[path] > 1:
-            raise Refusal(f"two recordings would both be written to {path}")
-        if path.exists() and Path(name).exists() and path.samefile(name):
-            raise Refusal(f"{path} is the recording itself")
-        check_output(path, overwrite)
-    return list(zip(audio, paths, strict=True))
+        return kind or "txt", [(name, None) for name in audio]
+    path = Path(output)
+    by_suffix = {suffix.lower(): name for name, suffix in _SUFFIXES.items()} | {".jsonl": "json"}
+    named = None if names_folder(output) else by_suffix.get(path.suffix.lower())
+    kind = kind or named or "txt"
+    if len(audio) == 1 and not names_folder(output):
+        check_suffix(path, *(suffix for suffix, name in by_suffix.items() if name == kind), what=kind)
+        return kind, [(audio[0], path)]
+    if named or path.is_file():
+        raise Refusal(f"the transcripts need a folder, and {output} names a file")
+    paths = [path / (Path(name).stem + _SUFFIXES[kind]) for name in audio]
+    for target, writers in Counter(each.resolve() for each in paths).items():
+        if writers > 1:
+            raise Refusal(f"two recordings would both be written to {target}")
+    return kind, list(zip(audio, paths, strict=True))
 
 
 def _transcribe_files(pipeline: Any, targets: list[tuple[str, Path | None]], kind: str) -> None:

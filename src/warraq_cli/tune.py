@@ -10,6 +10,7 @@ from typer import Option
 from warraq_cli.failures import Refusal
 from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions, recipe_of
 from warraq_cli.options import Reading, command_group, grouped
+from warraq_cli.outputs import check_own_folder
 from warraq_cli.terminal import emit, say
 
 app = command_group(
@@ -35,7 +36,7 @@ def recognizer(job: JobOptions, stage: RecognizerOptions, search: Search, readin
 
     Example: warraq tune recognizer my-recordings/ --output study --epochs 8
     """
-    _tune("recognition", job.job(reading), asdict(stage), search)
+    _tune("recognition", job, stage, search, reading)
 
 
 @app.command()
@@ -45,7 +46,7 @@ def punctuator(job: JobOptions, stage: PunctuatorOptions, search: Search, readin
 
     Example: warraq tune punctuator transcripts.txt --output study --range learning_rate=1e-4:3e-3
     """
-    _tune("punctuation", job.job(reading), asdict(stage) | {"searching": True}, search)
+    _tune("punctuation", job, stage, search, reading, searching=True)
 
 
 @app.command()
@@ -55,19 +56,22 @@ def diacritizer(job: JobOptions, stage: DiacritizerOptions, search: Search, read
 
     Example: warraq tune diacritizer Train/ --base catt --preset thaka --output study
     """
-    _tune("diacritization", job.job(reading), asdict(stage), search)
+    _tune("diacritization", job, stage, search, reading)
 
 
-def _tune(name: str, job: Any, options: dict[str, Any], search: Search) -> None:
+def _tune(name: str, given: JobOptions, stage: Any, search: Search, reading: Reading, **more: bool) -> None:
+    check_own_folder(given.output, given.inputs(stage))
+    space, options = dict(map(_range, search.ranges or ())), asdict(stage) | more
+    job = given.job(reading)
     from warraq.training.tuning import tune
 
-    space = dict(map(_range, search.ranges or ()))
     recipe = recipe_of(name)
     trainer = recipe.make_trainer(job, **options)
     rate = trainer.args.learning_rate
     usual = {"learning_rate": (rate / 6, rate * 6), **recipe.SEARCH_SPACE}
     space = space or {key: limits for key, limits in usual.items() if key not in job.settings}
-    study = tune(trainer, space, search.trials, job.output, search.storage, search.study or name)
+    data = job.data_fingerprint(name, options.get("extra_text") or ())
+    study = tune(trainer, space, search.trials, job.output, search.storage, search.study or name, data)
     if not study.best_trials:
         return say("the other workers have not finished a trial yet")
     say(f"to train with the best: {' '.join(f'--set {key}={value:.3g}' for key, value in study.best_params.items())}")

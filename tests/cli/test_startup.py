@@ -30,6 +30,10 @@ def in_new_process(*arguments, given=b""):
         "transcribe README.md --output README.md",
         "evaluate diacritizer gone.txt",
         "train punctuator README.md --output docs",
+        "train punctuator docs --output docs --overwrite",
+        "calibrate README.md --output README.md --overwrite",
+        "evaluate punctuator README.md --output README.md --overwrite",
+        "push docs me/model",
         "tune punctuator README.md --output study --range x",
     ],
 )

@@ -14,8 +14,10 @@ class Hub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.revisions, self.private = {}, {}
 
-    def commit(self, repository, files, branch="main"):
+    def commit(self, repository, files, branch="main", deleted=()):
+        self.private.setdefault(repository, False)
         files = self.revisions.get((repository, branch), ("", {}))[1] | files
+        files = {name: content for name, content in files.items() if name not in deleted}
         sha = hashlib.sha1(repr(sorted(files.items())).encode()).hexdigest()
         self.revisions[repository, branch] = self.revisions[repository, sha] = sha, files
         return sha
@@ -47,8 +49,13 @@ class Handler(BaseHTTPRequestHandler):
         if action == "preupload":
             files = [file | {"uploadMode": "regular", "shouldIgnore": False} for file in json.loads(body)["files"]]
             return self.reply({"files": files})
-        lines = [line["value"] for line in map(json.loads, body.splitlines()) if line.get("key") == "file"]
-        sha = hub.commit(name, {line["path"]: base64.b64decode(line["content"]) for line in lines}, branch)
+        if action == "branch":
+            hub.revisions.setdefault((name, branch), hub.revisions[name, "main"])
+            return self.reply({})
+        lines = list(map(json.loads, body.splitlines()))
+        added, deleted = ([line["value"] for line in lines if line["key"] == key] for key in ("file", "deletedFile"))
+        files = {file["path"]: base64.b64decode(file["content"]) for file in added}
+        sha = hub.commit(name, files, branch, [file["path"] for file in deleted])
         return self.reply({"commitOid": sha, "commitUrl": f"{hub.url}/{name}/commit/{sha}"})
 
     def do_GET(self):
@@ -65,6 +72,7 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply({}, 404, X_Error_Code="EntryNotFound", X_Repo_Commit=sha)
         if action == "tree":
             return self.reply([{"type": "file", "path": k, "size": len(files[k]), "oid": hashes[k]} for k in files])
-        return self.reply({"id": name, "sha": sha, "siblings": [{"rfilename": key} for key in files]})
+        siblings, private = [{"rfilename": key} for key in files], self.server.private[name]
+        return self.reply({"id": name, "sha": sha, "private": private, "siblings": siblings})
 
     do_HEAD = do_GET

@@ -1,18 +1,51 @@
 """The model card that is saved with every model."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
+from warraq_core.runtime.model_files import CARD, SavedModel, digest
 from warraq_core.runtime.names import is_local
 
 _TEMPLATE = Path(__file__).parent / "templates" / "card.md"
+_TASKS: dict[str | None, str] = {
+    "recognition": "transcription",
+    "punctuation": "punctuation-restoration",
+    "diacritization": "diacritization",
+}
 _HUB_TASKS = {"transcription": "automatic-speech-recognition"}
 
 
 def write_card(folder: Path, task: str, facts: dict[str, Any] | None) -> None:
+    (folder / CARD).write_bytes(_card(task, facts))
+
+
+def card_of(model: SavedModel, limits: Sequence[str] = ()) -> bytes:
+    """The card that Warraq writes for a saved model, with any further limits."""
+    facts = model.config.get("card") or {}
+    return _card(_TASKS[model.stage], facts | {"limits": [*facts.get("limits", []), *limits]})
+
+
+def has_users_words(model: SavedModel) -> bool:
+    """Whether README.md is the user's own, or a card that the user has edited."""
+    if not model.has(CARD):
+        return False
+    if CARD not in model.written_by_warraq:
+        return True
+    if model.listing:
+        return digest(model.read(CARD)) != model.listing.get("card_sha256")
+    # A saved config has its keys sorted, so the same card may come out in another order.
+    return _words(model.read(CARD)) != _words(card_of(model))
+
+
+def _words(card: bytes) -> list[bytes]:
+    return sorted(card.split())
+
+
+def _card(task: str, facts: dict[str, Any] | None) -> bytes:
     """`facts` is a config's `card`; its `results` map a data set's name to its figures."""
     facts = facts or {}
     hub_task = _HUB_TASKS.get(task, "token-classification")
@@ -42,7 +75,7 @@ def write_card(folder: Path, task: str, facts: dict[str, Any] | None) -> None:
     card = ModelCard.from_template(
         data, str(_TEMPLATE), name=name, task=task, facts=facts, results=results, text=_as_text
     )
-    card.save(folder / "README.md")
+    return str(card).encode()
 
 
 def _as_text(value: Any) -> str:

@@ -10,7 +10,6 @@ from transformers import PreTrainedConfig, PreTrainedModel, initialization
 
 from warraq.hub.quiet import without_bars
 from warraq_core.errors import InputError
-from warraq_core.runtime.files import staged_folder
 from warraq_core.runtime.names import STUB_MODULE
 
 FORMAT_VERSION = 1
@@ -40,6 +39,20 @@ class WarraqConfig(InstalledClass, PreTrainedConfig):
         if self.format_version > FORMAT_VERSION:
             raise InputError(f"this model is saved in format {self.format_version}, which needs a newer Warraq")
 
+    def public_changes(self) -> dict[str, Any]:
+        """The fields that a public repository gets instead: they keep no text that few transcripts hold."""
+        return {}
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], push_to_hub: bool = False, **kwargs: Any) -> None:
+        if push_to_hub:
+            raise InputError("save the config, then call its push_to_hub(repo_id)")
+        super().save_pretrained(save_directory, **kwargs)
+
+    def push_to_hub(self, repo_id: str, **kwargs: Any) -> Any:
+        from warraq.hub.push import push_config
+
+        return push_config(self, repo_id, **kwargs)
+
 
 class WarraqModel(InstalledClass, PreTrainedModel):
     config: Any
@@ -59,6 +72,7 @@ class WarraqModel(InstalledClass, PreTrainedModel):
         self, save_directory: str | os.PathLike[str], is_main_process: bool = True, **kwargs: Any
     ) -> None:
         from warraq.hub.cards import write_card
+        from warraq.hub.saving import staged_model
 
         if not is_main_process:
             return
@@ -69,7 +83,7 @@ class WarraqModel(InstalledClass, PreTrainedModel):
         if isinstance(preprocessor, InstalledClass):
             classes["AutoProcessor"] = type(preprocessor)
         self.config.auto_map = {auto: f"{STUB_MODULE}.{target.__name__}" for auto, target in classes.items()}
-        with staged_folder(Path(save_directory)) as folder:
+        with staged_model(Path(save_directory)) as folder:
             self._save_weights(folder, **kwargs)
             if isinstance(preprocessor, InstalledClass):
                 preprocessor.auto_map = {"AutoProcessor": self.config.auto_map["AutoProcessor"]}  # type: ignore[attr-defined]

@@ -12,10 +12,10 @@ from transformers import PrinterCallback, ProgressCallback, Trainer
 from transformers.trainer_pt_utils import LengthGroupedSampler
 from transformers.trainer_utils import PREFIX_CHECKPOINT_DIR
 
-from warraq.hub.push import MODEL_FILES, push_saved
+from warraq.hub.push import push_saved
+from warraq.hub.saving import staged_model
 from warraq.training.arguments import WarraqTrainingArguments
 from warraq.training.callbacks import ProgressLog, TimedCheckpoints, TimeLimit
-from warraq_core.runtime.files import staged_folder
 
 
 class Examples(torch.utils.data.Dataset[dict[str, Any]]):
@@ -162,7 +162,7 @@ class WarraqTrainer(Trainer):
         if folder.name.startswith(f"{PREFIX_CHECKPOINT_DIR}-") and isinstance(self.model, PeftModel):
             self.model.save_pretrained(str(folder), save_embedding_layers=False)
             return
-        with staged_folder(folder, MODEL_FILES) as staging:
+        with staged_model(folder) as staging:
             self._save_finished(staging)
         if self.args.push_to_hub and not _internal_call:
             self.push_to_hub()

@@ -13,9 +13,18 @@ _HEARTBEAT_SECONDS = 60
 
 
 def tune(
-    trainer: Any, space: Space, trials: int, folder: Path, storage: str | None = None, name: str = "warraq"
+    trainer: Any,
+    space: Space,
+    trials: int,
+    folder: Path,
+    storage: str | None = None,
+    name: str = "warraq",
+    data: str = "",
 ) -> Any:
-    """Runs trials until the study has `trials` of them, and returns it. The trainer needs a `model_init`."""
+    """Runs trials until the study has `trials` of them, and returns it. The trainer needs a `model_init`.
+
+    `data` is a fingerprint of the data, by which a study refuses to go on with other data.
+    """
     import optuna
     from optuna.trial import TrialState
 
@@ -31,6 +40,10 @@ def tune(
     shared: dict[str, Any] = {"direction": "maximize" if args.greater_is_better else "minimize", "study_name": name}
     shared |= {"load_if_exists": True, "pruner": optuna.pruners.MedianPruner(n_startup_trials=3)}
     study, database = _open_study(folder, storage, shared)
+    if data and study.trials and study.user_attrs.get("data", data) != data:
+        raise InputError(f"the study {name!r} was run on other data; choose another --study or --output")
+    if data:
+        study.set_user_attr("data", data)
 
     def suggest(trial: Any) -> dict[str, float]:
         return {

@@ -2,9 +2,9 @@
 
 import json
 import logging
-import os
-import shutil
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import torch
 from warraq_core.errors import InputError
 from warraq_core.runtime.batching import groups
 from warraq_core.runtime.cache import fingerprint
+from warraq_core.runtime.files import file_digest
 from warraq_core.runtime.progress import track
 
 logger = logging.getLogger(__name__)
@@ -50,12 +51,16 @@ class CorpusRun:
 
     def __init__(self, rows: Any, output: Path, settings: str) -> None:
         self.rows, self.folder = rows, output.with_name(f".{output.name}.rows")
-        self.keys = [fingerprint([repr((settings, row, _stamp(row))).encode(errors="replace")]) for row in rows]
+        recording = cache(lambda path: file_digest(Path(path or "")))
+        self.keys = [
+            fingerprint([repr((settings, row)).encode(errors="replace"), recording(row["audio"].get("path"))])
+            for row in rows
+        ]
 
     def run(self, work: Work) -> list[Row] | None:
         """Every row's result, in the main process only."""
         state = processes()
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # the output may be for the user's eyes only
         done = {key for key, result in self._saved() if "error" not in result}
         own = range(state.process_index, len(self.keys), state.num_processes)
         with (self.folder / f"{state.process_index}.jsonl").open("a", encoding="utf-8") as file:
@@ -71,17 +76,18 @@ class CorpusRun:
         return [results[key] for key in self.keys]
 
     def clean_up(self) -> None:
-        shutil.rmtree(self.folder)
+        for path in self._parts():
+            path.unlink()
+        with suppress(OSError):  # it holds something else
+            self.folder.rmdir()
+
+    def _parts(self) -> list[Path]:
+        return sorted(path for path in self.folder.glob("*.jsonl") if path.stem.isdecimal())
 
     def _saved(self) -> Iterable[tuple[str, Row]]:
-        for path in sorted(self.folder.glob("*.jsonl")):
+        for path in self._parts():
             for line in path.read_text(encoding="utf-8").split("\n"):
                 try:
                     yield tuple(json.loads(line))
                 except json.JSONDecodeError:
                     continue
-
-
-def _stamp(row: Row) -> tuple[int, int] | None:
-    path = row["audio"].get("path") or ""
-    return (os.stat(path).st_size, os.stat(path).st_mtime_ns) if Path(path).is_file() else None  # noqa: PTH116

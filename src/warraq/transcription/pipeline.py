@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoFeatureExtractor, AutoTokenizer
 
 from warraq.diacritization.pipeline import DiacritizationPipeline
 from warraq.hub.pipeline import WarraqPipeline
-from warraq.hub.push import MODEL_FILES
+from warraq.hub.saving import staged_model
 from warraq.punctuation.pipeline import PunctuationPipeline
 from warraq.recognition.ctc import CtcRecognizer
 from warraq.recognition.loading import RecognizerLoader, side_file
@@ -23,7 +23,6 @@ from warraq_core.audio.progress import audio_progress
 from warraq_core.documents.words import TimedWord, joined
 from warraq_core.errors import InputError
 from warraq_core.recognition import ngram
-from warraq_core.runtime.files import staged_folder
 from warraq_core.runtime.names import portable_name
 from warraq_core.transcription import finishing
 
@@ -145,7 +144,7 @@ class TranscriptionPipeline(WarraqPipeline):
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         """Saves the recogniser, and the names of the other two stages."""
         names = {name: _stage_name(name, stage) for name, stage in self.stages.items()}
-        with staged_folder(Path(save_directory), MODEL_FILES) as folder:
+        with staged_model(Path(save_directory)) as folder:
             self.feature_extractor.save_pretrained(folder)  # type: ignore[union-attr]
             save_recognizer(folder, self.model, self.tokenizer, getattr(self.recognizer, "ngram", None))
             (folder / _STAGES_FILE).write_text(json.dumps(names), encoding="utf-8")
