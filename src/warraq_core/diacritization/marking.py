@@ -1,5 +1,6 @@
 """From texts, and what a model believes of their letters, to the pipeline's results."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +12,12 @@ from warraq_core.diacritization.choice import Endings, Lexicon
 from warraq_core.diacritization.listening import Heard
 from warraq_core.diacritization.reading import Reading, read
 from warraq_core.diacritization.sounds import before_written_pause
+from warraq_core.documents.document import Document, splice
+from warraq_core.documents.opening import read_string
+from warraq_core.languages.arabic_script import LANGUAGE_NAMES, other_languages
 from warraq_core.runtime.progress import track
+
+logger = logging.getLogger(__name__)
 
 _CHARACTERS_AT_ONCE = 200_000
 
@@ -27,26 +33,45 @@ class Belief:
 
 
 def mark_texts(
-    texts: Sequence[str], score: Score, endings: Endings, lexicon: Lexicon | None, return_words: bool
+    texts: Sequence[str | Document], score: Score, endings: Endings, lexicon: Lexicon | None, return_words: bool
 ) -> list[dict[str, Any]]:
-    pieces: list[list[str]] = [[] for _ in texts]
-    words: list[list[dict[str, Any]]] = [[] for _ in texts]
-    for batch in track(_batches(texts), "Diacritizing", sum(map(len, texts)) // _CHARACTERS_AT_ONCE + 1):
-        parts = [Part(text, lexicon, offset) for _, offset, text in batch]
-        for (index, _, _), part, probabilities in zip(
-            batch, parts, score([each.hinted for each in parts]), strict=True
-        ):
-            finished = part.finish(Belief(probabilities, probabilities), endings, return_words)
-            pieces[index].append(finished["text"])
-            words[index] += finished.get("words", [])
-    return [
-        {"text": "".join(written), **({"words": found} if return_words else {})}
-        for written, found in zip(pieces, words, strict=True)
-    ]
+    sources = list(map(_Source, texts))
+    lines = [source.lines for source in sources]
+    finished: list[list[dict[str, Any]]] = [[] for _ in texts]
+    for batch in track(_batches(lines), "Diacritizing", sum(map(len, lines)) // _CHARACTERS_AT_ONCE + 1):
+        parts = [_Lines(sources[index], start, end, lexicon) for index, start, end in batch]
+        scores = score([part.hinted for part in parts])
+        for (index, _, _), part, probabilities in zip(batch, parts, scores, strict=True):
+            finished[index].append(part.marked(Belief(probabilities, probabilities), endings, return_words))
+    _warn_of(sources)
+    return [source.result(parts, return_words) for source, parts in zip(sources, finished, strict=True)]
 
 
-def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, int, str]]]:
-    """Whole lines of the texts, with their index and offset, so that memory does not grow with a text's length."""
+class _Source:
+    """A document's prose, and the sentences in it that are in other languages."""
+
+    def __init__(self, text: str | Document) -> None:
+        self.document = read_string(text) if isinstance(text, str) else text
+        self.lines = self.document.lines
+        others = other_languages(self.lines)
+        self.languages = sorted({stretch.language for stretch in others})
+        self.arabic = splice(self.lines, ((start, end, " " * (end - start)) for start, end, _ in others))
+
+    def result(self, parts: Sequence[dict[str, Any]], with_words: bool) -> dict[str, Any]:
+        result: dict[str, Any] = {"text": self.document.write_lines("".join(part["text"] for part in parts))}
+        if with_words:
+            result["words"] = [word for part in parts for word in part["words"]]
+        return result | {"unknown_languages": self.languages} if self.languages else result
+
+
+def _warn_of(sources: Sequence[_Source]) -> None:
+    for code in sorted({code for source in sources for code in source.languages}):
+        name = LANGUAGE_NAMES.get(code, "another language")
+        logger.warning("Sentences in %s are left as they are: the diacritizer knows only Arabic", name)
+
+
+def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, int, int]]]:
+    """Whole lines of the texts, by index, start and end, so that memory does not grow with a text's length."""
     batch, size = [], 0
     for index, text in enumerate(texts):
         start = 0
@@ -54,7 +79,7 @@ def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, int, str]]]:
             least = start + _CHARACTERS_AT_ONCE
             end = text.find("\n", least, least + _CHARACTERS_AT_ONCE) + 1
             end = end or text.find(" ", least + _CHARACTERS_AT_ONCE) + 1 or len(text)
-            batch.append((index, start, text[start:end]))
+            batch.append((index, start, end))
             size, start = size + end - start, end
             if size >= _CHARACTERS_AT_ONCE:
                 yield batch
@@ -63,15 +88,16 @@ def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, int, str]]]:
         yield batch
 
 
-class Part:
-    """A text on its way through the pipeline. The lexicon's marks are shown to the model as if they were typed."""
+class _Lines:
+    """Lines that are scored together. The lexicon's marks are shown to the model as if they were typed."""
 
-    def __init__(self, text: str, lexicon: Lexicon | None, offset: int = 0) -> None:
-        self.reading, self.offset = read(text), offset
+    def __init__(self, source: _Source, start: int, end: int, lexicon: Lexicon | None) -> None:
+        self.source, self.offset = source, start
+        self.reading = replace(read(source.arabic[start:end]), text=source.lines[start:end])
         self.fixed = choice.lexicon_marks(self.reading, lexicon or {})
         self.hinted = replace(self.reading, marks=np.where(self.fixed >= 0, self.fixed, self.reading.marks))
 
-    def finish(self, belief: Belief, endings: Endings, with_words: bool) -> dict[str, Any]:
+    def marked(self, belief: Belief, endings: Endings, with_words: bool) -> dict[str, Any]:
         ids = self.reading.ids
         chosen = self._choose(belief.probabilities)
         pauses = before_written_pause(ids)
@@ -95,7 +121,7 @@ class Part:
         starts = reading.offsets[script.first_letters(ids)] + self.offset
         ends = np.maximum(reading.offsets[~script.is_letter(ids)] + self.offset, starts + 1)
         for number, text in enumerate(reading.spell(np.where(reading.slots >= 0, marks, reading.marks))):
-            span = (int(starts[number]), int(ends[number]))
+            span = self.source.document.source_span(int(starts[number]), int(ends[number]))
             word: dict[str, Any] = {"text": text, "span": span, "confidence": round(float(confidences[number]), 3)}
             if belief.heard is not None:
                 times = belief.heard.times[number]
@@ -103,3 +129,15 @@ class Part:
                 word["timestamp"] = tuple(times.round(2).tolist()) if found else None
                 word["changed_by_audio"] = bool(changed[number])
             yield word
+
+
+class Part(_Lines):
+    """A whole text that is scored at once, as it must be with a recording."""
+
+    def __init__(self, text: str | Document, lexicon: Lexicon | None) -> None:
+        source = _Source(text)
+        super().__init__(source, 0, len(source.lines), lexicon)
+
+    def finish(self, belief: Belief, endings: Endings, with_words: bool) -> dict[str, Any]:
+        _warn_of([self.source])
+        return self.source.result([self.marked(belief, endings, with_words)], with_words)

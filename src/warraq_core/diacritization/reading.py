@@ -35,11 +35,6 @@ _COMPOSED = {("ا", _MADDA): "آ", ("ا", _HAMZA_ABOVE): "أ", ("ا", _HAMZA_BEL
 _COMPOSED |= {("ي", _HAMZA_ABOVE): "ئ", ("ى", _HAMZA_ABOVE): "ئ"}
 _PRESENTATION_FORMS = (*range(0xFB50, 0xFE00), *range(0xFE70, 0xFEFD))
 _KNOWN_CODES = (*range(0x900), *range(0x2000, 0x2070), *range(0xFE00, 0xFE10), *_PRESENTATION_FORMS, 0xFEFF)
-_MARKUP = re.compile(
-    r"(?P<inline></?(?:b|i|u|em|strong|span|font|mark)\b[^<>\n]{0,500}>)"
-    r"|</?[A-Za-z][^<>\n]{0,500}>|&#?\w{1,10};|https?://[^\s<>]+|\]\([^()\s]{0,500}\)|\[(?=[^\[\]\n]{0,200}\]\()",
-    re.ASCII,
-)
 
 
 @dataclass(frozen=True)
@@ -139,8 +134,6 @@ def _spell_out(text: str) -> tuple[np.ndarray, np.ndarray]:
     """The text's symbols, and the offset of the code point that each comes from."""
     spellings, starts, lengths = _spelling_table()
     codes = np.minimum(_code_points(text), 0xFFFF)
-    for match in _MARKUP.finditer(text):
-        codes[match.start() : match.end()] = ord("\u200d" if match["inline"] else " ")
     counts = lengths[codes]
     offsets = np.repeat(np.arange(len(codes)), counts)
     shifts = starts[codes] - (np.cumsum(counts) - counts)

@@ -98,10 +98,10 @@ def _released(held: list[str], is_name: bool) -> Iterator[tuple[Role, str]]:
 
 def cue_times(line: str) -> tuple[float, float] | None:
     match = _TIMES.match(line)
-    return (_seconds(match[1]), _seconds(match[2])) if match else None
+    return (seconds_of(match[1]), seconds_of(match[2])) if match else None
 
 
-def _seconds(time: str) -> float:
+def seconds_of(time: str) -> float:
     clock, _, fraction = time.replace(" ", "").replace(",", ".").partition(".")
     parts = clock.split(":")
     if len(parts) == 4:

@@ -45,17 +45,17 @@ class Document:
     A stage that reads line by line takes `lines` instead, and gives the result to `write_lines`.
     """
 
-    def __init__(self, kind: str, assemble: Assemble) -> None:
-        self.kind, self.assemble = kind, assemble
+    def __init__(self, assemble: Assemble) -> None:
+        self.assemble = assemble
         self.continues = False
         """Whether the first passage carries on the last one of the part before, in a file that comes in parts."""
         self._passages: list[list[tuple[str, Prose]]] = []
         self._copies: list[tuple[Sequence[Prose], Sequence[Prose]]] = []
 
     @classmethod
-    def over(cls, kind: str, source: Field) -> "Document":
+    def over(cls, source: Field) -> "Document":
         """For a file that is one field."""
-        return cls(kind, lambda changed: changed.get(source, source.text))
+        return cls(lambda changed: changed.get(source, source.text))
 
     def add(self, prose: Prose, joint: str | None = None) -> None:
         """Starts a passage, or carries the last one on after `joint`: nothing, a space, `WRAP` or `BREAK`."""
@@ -93,7 +93,7 @@ class Document:
             changed = [text] if len(parts) == 2 and not parts[0] else split_like(parts, text)[1::2]
             for (_, prose), each in zip(members, changed, strict=True):
                 prose.changed = each
-        for copy, original in self._copies:
+        for copy, original in reversed(self._copies):
             repeated = repeat_changes(((each.text, each.changed) for each in original), (each.text for each in copy))
             for prose, each in zip(copy, repeated, strict=True):
                 prose.changed = each

@@ -4,7 +4,8 @@ import bz2
 import gzip
 import io
 import lzma
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,34 +17,43 @@ _MOST_BYTES = 2e9
 
 def read_lines(path: Path | None, encoding: str | None = None) -> Iterator[str]:
     """The lines of a file, or of standard input, with their line breaks as they were."""
-    return _read(path, encoding, iter)
+    with open_bytes(path) as raw:
+        yield from read_pieces(raw, path or "standard input", encoding, iter)
 
 
-def read_characters(path: Path | None, encoding: str | None = None) -> Iterator[str]:
-    """Each character as soon as it arrives, for a live pipe."""
-    return _read(path, encoding, lambda text: iter(lambda: text.read(1), ""))
-
-
-def _read(path: Path | None, encoding: str | None, pieces: Callable[[IO[str]], Iterator[str]]) -> Iterator[str]:
+@contextmanager
+def open_bytes(path: Path | None) -> Iterator[io.BufferedReader]:
     if path is not None and not path.is_file() and not path.is_fifo() and not path.is_char_device():
         raise InputError(f"{path}: {'a folder, not a file' if path.is_dir() else 'no such file'}")
-    name, line = path or "standard input", 1
     try:
         # A reader of our own: a thread left waiting on `sys.stdin` would crash the interpreter at exit.
         with open(0, "rb", closefd=False) if path is None else OPENERS.get(path.suffix, open)(path, "rb") as raw:
-            for piece in pieces(decoded(raw, encoding)):
-                if "\0" in piece:
-                    raise UnicodeError
-                yield piece
-                line += piece.endswith("\n")
+            yield raw
+    except (lzma.LZMAError, gzip.BadGzipFile, EOFError) as error:
+        raise InputError(f"{path} is not a whole compressed file") from error
+
+
+def read_pieces(
+    raw: io.BufferedReader, name: object, encoding: str | None, pieces: Callable[[IO[str]], Iterator[str]]
+) -> Iterator[str]:
+    line = 1
+    try:
+        for piece in pieces(decoded(raw, encoding)):
+            if "\0" in piece:
+                raise UnicodeError
+            yield piece
+            line += piece.count("\n")
     except UnicodeError as error:
         line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
         raise InputError(
             f"{name}, line {line}: not {encoding or 'UTF-8'} text; "
             "name the file's encoding with --encoding, such as cp1256 or cp1252"
         ) from error
-    except (lzma.LZMAError, gzip.BadGzipFile, EOFError) as error:
-        raise InputError(f"{name} is not a whole compressed file") from error
+
+
+def read_characters(path: Path | None, encoding: str | None = None) -> Iterator[str]:
+    with open_bytes(path) as raw:
+        yield from read_pieces(raw, path or "standard input", encoding, lambda text: iter(lambda: text.read(1), ""))
 
 
 def decoded(raw: Any, encoding: str | None) -> IO[str]:
@@ -63,3 +73,18 @@ def refuse_huge(path: Path | None) -> None:
 def read_text(path: Path | None, encoding: str | None = None) -> str:
     refuse_huge(path)
     return "".join(read_lines(path, encoding))
+
+
+def lines_of(characters: Iterable[str]) -> Iterator[str]:
+    """Each line as soon as it ends."""
+    line = ""
+    for character in characters:
+        if line.endswith("\r") and character != "\n":
+            yield line
+            line = ""
+        line += character
+        if character == "\n":
+            yield line
+            line = ""
+    if line:
+        yield line
