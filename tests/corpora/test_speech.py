@@ -7,8 +7,9 @@ import pytest
 import tiny
 
 from warraq import InputError, read_speech_corpus
-from warraq.corpora.speech import CorpusOptions, is_speech_corpus
+from warraq.corpora.rows import CorpusOptions
 from warraq_core.audio.decoding import load_audio
+from warraq_core.documents.corpus_kinds import is_speech_corpus
 from warraq_core.documents.transcripts import format_transcript
 
 NAMES = ["a/صوت 1.wav", "a/é.wav", "b/3.wav", "b/4.wav"]

@@ -1,10 +1,13 @@
 """Splits a validation set off a corpus that has none."""
 
+import logging
 import random
 from collections import Counter
 from collections.abc import Sequence
 
 from warraq_core.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 _SHARE = 0.07
 _MOST_ROWS = 300
@@ -20,7 +23,11 @@ def split_off_validation(sentences: Sequence[str], speakers: Sequence[str] = ())
         trained = {sentence for sentence, speaker in zip(sentences, speakers, strict=True) if speaker not in held}
         validation = [row for row, speaker in enumerate(speakers) if speaker in held and sentences[row] not in trained]
         # Where everyone reads the same prompts, little is left, and the split must go by sentence.
-        if 2 * len(validation) >= sum(speaker in held for speaker in speakers) > 0:
+        if 2 * len(validation) >= (spoken := sum(speaker in held for speaker in speakers)) > 0:
+            if repeats := spoken - len(validation):
+                logger.info(
+                    "%d rows of the validation's speakers repeat a training sentence, and are not used", repeats
+                )
             return [row for row, speaker in enumerate(speakers) if speaker not in held], validation
     held = _draw(sentences, wanted)
     if not held:

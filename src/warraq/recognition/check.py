@@ -1,7 +1,8 @@
 """What a corpus holds, and what of it can be trained on."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ LONGEST_SECONDS = 60
 _SHARE_THAT_MUST_FIT = 0.98
 # A clip that only just fits leaves CTC no freedom in where to put its letters.
 _SLACK = 1.2
+# A last subtitle often stays up a little after the sound has ended.
+_MOST_OVERRUN = 1.0
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,11 @@ class CorpusCheck:
     def seconds(self) -> float:
         return sum(clip.frames for clip in self.clips) * FRAME_SAMPLES / SAMPLE_RATE
 
+    def without(self, rows: Mapping[int, str], reason: str) -> "CorpusCheck":
+        """Leaves out more rows, given by number and name."""
+        clips = [clip for clip in self.clips if clip.row not in rows]
+        return replace(self, clips=clips, left_out=self.left_out + [(name, reason) for name in rows.values()])
+
     def __str__(self) -> str:
         rates = [clip.frames / len(clip.text) for clip in self.clips]
         speakers = {clip.speaker for clip in self.clips} - {""}
@@ -53,6 +61,7 @@ class CorpusCheck:
         }
         return "\n".join(
             [
+                f"Rows: {len(self.clips) + len(self.left_out)}",
                 f"Clips: {len(self.clips)}, {self.seconds / 3600:.2f} hours",
                 f"Speakers: {len(speakers) or 'not named'}",
                 f"Alphabet: {', '.join(entry for letter, entry in shown.items() if letter not in self.pruned)}",
@@ -96,6 +105,9 @@ def _read_clip(number: int, row: dict[str, Any], keep_arabic_marks: bool) -> Cli
     if not text:
         raise InputError("no transcript")
     samples = load_audio(row["audio"])
+    cell = row["audio"] if isinstance(row["audio"], Mapping) else {}
+    if (cell.get("end") or 0) - (cell.get("start") or 0) > len(samples) / SAMPLE_RATE + _MOST_OVERRUN:
+        raise InputError(f"it ends at {cell['end']:g} s, after its recording does")
     if is_silent(samples):
         raise InputError("silent or empty")
     if len(samples) > LONGEST_SECONDS * SAMPLE_RATE:

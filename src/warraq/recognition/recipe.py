@@ -52,6 +52,9 @@ class RecognitionPlan:
             self.validation = read_speech_corpus(job.validation, job.corpus)
         else:
             kept, held = split_off_validation([clip.text for clip in clips], [clip.speaker for clip in clips])
+            neither = [clips[index].row for index in sorted(set(range(len(clips))) - {*kept, *held})]
+            reason = "its speaker is held out for validation, and its sentence is trained on"
+            self.check = self.check.without({row: rows[row]["file_name"] for row in neither}, reason)
             self.validation, clips = rows.select([clips[index].row for index in held]), [clips[index] for index in kept]
         self.rows = rows.select([clip.row for clip in clips])
         counts = count_letters(clip.text for clip in clips)

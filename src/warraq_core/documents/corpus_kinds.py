@@ -13,7 +13,6 @@ AUDIO_SUFFIXES = (
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json")
 TIER_SUFFIXES = (".eaf", ".textgrid")
 ANNOTATION_SUFFIXES = (*TIER_SUFFIXES, ".srt", ".vtt")
-ARROW_SUFFIXES = (".parquet", ".arrow")
 
 # Each in order of preference.
 AUDIO_COLUMNS = (
@@ -34,7 +33,7 @@ def is_speech_corpus(source: str | Path, audio_column: str | None = None, encodi
     if HUB_DATASET.fullmatch(str(source)):
         return True
     if path.is_dir():
-        telling = (*AUDIO_SUFFIXES, *ARROW_SUFFIXES, ".scp", ".yaml")
+        telling = (*AUDIO_SUFFIXES, ".parquet", ".scp", ".yaml")
         found = (file for file in path.rglob("*") if file.suffix.lower() in telling)
         if any(file.suffix != ".yaml" or is_segment_list(file) for file in found):
             return True
@@ -42,7 +41,7 @@ def is_speech_corpus(source: str | Path, audio_column: str | None = None, encodi
         return any(is_speech_corpus(table, audio_column, encoding) for table in first_tables(path, TABLE_NAMES))
     if suffix in TABLE_SUFFIXES:
         return audio_column is not None or _names_recordings(path, encoding)
-    return suffix in (*ARROW_SUFFIXES, *TIER_SUFFIXES) or path.name == "wav.scp" or is_segment_list(path)
+    return suffix in (".parquet", *TIER_SUFFIXES) or path.name == "wav.scp" or is_segment_list(path)
 
 
 def is_segment_list(path: Path) -> bool:

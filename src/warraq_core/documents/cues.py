@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from warraq_core.documents.inline import TAGS, add_inline
@@ -14,7 +14,7 @@ Role = Literal["timing", "text", "other"]
 
 _TIME = r"-?\d+(?:: ?\d+){1,3}(?:[.,] ?\d*)?"
 _ARROW = r"(?:[-–—]+ ?>|→)"
-_TIMES = re.compile(rf"[\s\ufeff]*(?:\d+\s+)?({_TIME})\s*(?:{_ARROW}|,)\s*({_TIME})(?![\d:])")
+_TIMES = re.compile(rf"[\s\ufeff]*(?:\d+\s+)?({_TIME})\s*(?:{_ARROW}|,)\s*({_TIME})(?![\w:])")
 TIMING = re.compile(
     rf"[\s\ufeff]*(?:(?:\d+\s+)?-?\d+:[\d:.,; ]*{_ARROW}|\d+:\d+:\d+\.\d+ ?, ?\d+:\d+:\d+\.\d+\s*$)",
 )
@@ -34,12 +34,17 @@ class Cue:
     """On one line, without tags or escapes."""
     voice: str | None = None
     """The first speaker that a WebVTT `<v>` tag names."""
+    lines: tuple[str, ...] = field(default=(), compare=False)
+    """The same text, broken as it is shown."""
 
 
 def read_cues(text: str, name: str) -> list[Cue]:
     """Every cue in the file's order, empty ones too. `name` is for messages."""
     found: list[tuple[float, float, list[str]]] = []
-    for number, (role, line) in enumerate(label_lines(io.StringIO(text, newline="")), start=1):
+    labelled = list(label_lines(io.StringIO(text, newline="")))
+    for number, (role, line) in enumerate(labelled, start=1):
+        if found and found[-1][2] and _has_no_times(labelled[number - 2 : number + 1], is_webvtt(text)):
+            raise InputError(f"{name}, line {number}: {line.strip()[:60]!r} begins a cue that has no times")
         if role == "timing":
             if not (times := cue_times(line)):
                 raise InputError(f"{name}, line {number}: {line.strip()[:60]!r} is not a cue's start and end")
@@ -48,15 +53,22 @@ def read_cues(text: str, name: str) -> list[Cue]:
             found[-1][2].append(line)
     if not found and text.strip() and not is_webvtt(text):
         raise InputError(f"{name} is not an SRT, WebVTT or SBV file")
-    return [
-        Cue(
-            start,
-            end,
-            " ".join(word for line in lines for word in spoken(Field(line)).shown.split()),
-            voice_of("".join(lines)),
-        )
-        for start, end, lines in found
-    ]
+    return [_cue(*each) for each in found]
+
+
+def _cue(start: float, end: float, lines: list[str]) -> Cue:
+    shown = tuple(filter(None, (" ".join(spoken(Field(line)).shown.split()) for line in lines)))
+    return Cue(start, end, " ".join(shown), voice_of("".join(lines)), shown)
+
+
+def _has_no_times(around: list[tuple[Role, str]], webvtt: bool) -> bool:
+    """Whether the second of these lines opens a block of words that belong to no cue."""
+    (_, before), (role, line), (next_role, following) = [*around, ("other", "")][:3]
+    if before.strip() or not line.strip() or "timing" in (role, next_role):
+        return False
+    if webvtt:
+        return role == "other" and not _NOT_A_CUE.match(line) and not _NUMBER.fullmatch(line) and not is_webvtt(line)
+    return bool(_NUMBER.fullmatch(line) and following.strip())
 
 
 def is_webvtt(text: str) -> bool:

@@ -31,20 +31,20 @@ class Row(NamedTuple):
     cells: dict[str, object]
 
 
-def read_table(path: Path, key_columns: Collection[str], encoding: str | None = None) -> list[list[Row]]:
-    """The rows that are not empty, sheet by sheet. A sheet's header is its first row with a key column."""
+def read_table(path: Path, key_columns: Collection[str], encoding: str | None = None) -> dict[str, list[Row]]:
+    """The rows that are not empty, by their sheet's title. A sheet's header is its first row with a key column."""
     if path.suffix.lower() in (".json", ".jsonl"):
-        return [list(_json_rows(path, read_text(path, encoding)))]
+        return {"": list(_json_rows(path, read_text(path, encoding)))}
     if path.suffix.lower() == ".xlsx":
         return _excel_sheets(path, key_columns)
     table = parse_delimited(read_text(path, encoding), key_columns, path)
-    return [_named(table.columns, table.records, path)]
+    return {"": _named(table.columns, table.records, path)}
 
 
 def first_rows(path: Path, key_columns: Sequence[str], count: int, encoding: str | None) -> list[dict[str, object]]:
     """A look at a table that may be long or faulty. With no header, its first cells stand for the first key column."""
     if path.suffix.lower() == ".xlsx":
-        return [row.cells for sheet in _excel_sheets(path, key_columns) for row in sheet[:count]]
+        return [row.cells for sheet in _excel_sheets(path, key_columns).values() for row in sheet[:count]]
     if path.suffix.lower() in (".json", ".jsonl"):
         return [row.cells for row in islice(_json_rows(path, read_text(path, encoding)), count)]
     lines = list(islice(filter(str.strip, read_lines(path, encoding)), ROWS_ABOVE_HEADER + count))
@@ -61,7 +61,7 @@ def _named(columns: list[str], records: list[Record], name: object) -> list[Row]
     return [Row(f"{name}, row {number}", {key: cell.strip() for key, cell in pairs if key}) for number, pairs in padded]
 
 
-def _excel_sheets(path: Path, key_columns: Collection[str]) -> list[list[Row]]:
+def _excel_sheets(path: Path, key_columns: Collection[str]) -> dict[str, list[Row]]:
     from openpyxl import load_workbook
 
     refuse_huge(path)
@@ -69,13 +69,13 @@ def _excel_sheets(path: Path, key_columns: Collection[str]) -> list[list[Row]]:
         book = load_workbook(path, data_only=True)
     except (zipfile.BadZipFile, KeyError) as error:
         raise InputError(f"{path} is not an Excel workbook") from error
-    sheets, passed_over = [], []
+    sheets, passed_over = {}, []
     for sheet in book.worksheets:
         name = f"{path}, sheet {sheet.title}" if len(book.worksheets) > 1 else path
         grid = [["" if value is None else str(value) for value in row] for row in sheet.iter_rows(values_only=True)]
         if header_index(grid, key_columns) is not None:
             records = [Record(number, cells) for number, cells in enumerate(grid, start=1)]
-            sheets.append(_named(*below_header(records, key_columns, name), name))
+            sheets[sheet.title] = _named(*below_header(records, key_columns, name), name)
         elif any(map(any, grid)):
             passed_over.append(name)
     if not sheets:

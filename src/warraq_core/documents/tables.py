@@ -75,10 +75,18 @@ def parse_delimited(text: str, key_columns: Collection[str], name: object) -> De
     return Delimited(text, separator, is_quoted, *below_header(records, key_columns, name))
 
 
-def split_records(text: str, separator: str, name: object) -> tuple[list[Record], bool]:
+def split_records(text: str, separator: str, name: object, may_be_quoted: bool = True) -> tuple[list[Record], bool]:
     """Every row, and whether quotation marks in this text enclose cells."""
     lines = list(io.StringIO(text, newline=""))
     starts = [0, *accumulate(map(len, lines))]
+
+    def unquoted() -> list[Record]:
+        return [
+            Record(index + 1, line.rstrip("\r\n").split(separator), starts[index]) for index, line in enumerate(lines)
+        ]
+
+    if not may_be_quoted:
+        return unquoted(), False
     reader, first = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 0
     records: list[Record] = []
     try:
@@ -90,8 +98,7 @@ def split_records(text: str, separator: str, name: object) -> tuple[list[Record]
     except csv.Error as error:
         if separator not in _MAY_BE_UNQUOTED:
             raise InputError(f"{name}, line {first + 1}: a quotation mark is not closed or not doubled") from error
-        split = (line.rstrip("\r\n").split(separator) for line in lines)
-        return [Record(index + 1, cells, starts[index]) for index, cells in enumerate(split)], False
+        return unquoted(), False
     return records, True
 
 

@@ -1,6 +1,7 @@
 """Users' text files as strings."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -13,6 +14,11 @@ from warraq_core.errors import InputError
 
 OPENERS: dict[str, Any] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
 _MOST_BYTES = 2e9
+_BYTE_ORDER_MARKS = {
+    **dict.fromkeys((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    **dict.fromkeys((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+    codecs.BOM_UTF8: "utf-8-sig",
+}
 
 
 def read_lines(path: Path | None, encoding: str | None = None) -> Iterator[str]:
@@ -57,10 +63,11 @@ def read_characters(path: Path | None, encoding: str | None = None) -> Iterator[
 
 
 def decoded(raw: Any, encoding: str | None) -> IO[str]:
-    """UTF-8 unless the user names another encoding or the file does, by a UTF-16 byte order mark."""
-    declared = "utf-16" if raw.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    """As the file's byte order mark says, or else as the user does, or else UTF-8."""
+    start = raw.peek(4)
+    declared = next((name for mark, name in _BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
     try:
-        return io.TextIOWrapper(raw, encoding=encoding or declared, newline="")
+        return io.TextIOWrapper(raw, encoding=declared or encoding or "utf-8-sig", newline="")
     except LookupError as error:
         raise InputError(f"--encoding {encoding} is not an encoding") from error
 
