@@ -1,8 +1,10 @@
 """Each `format-N` folder holds tiny models that a release saved, their bases, and what they gave. Never remake one."""
 
 import json
+import shutil
 from pathlib import Path
 
+import optuna
 import pytest
 import tiny
 from transformers import pipeline
@@ -30,3 +32,19 @@ def test_a_saved_model_gives_what_it_gave(folder, name, monkeypatch):
     monkeypatch.chdir(folder)  # the models name their bases by relative paths
     text, confidences = json.loads(Path("results.json").read_bytes())[name]
     assert result_of(name) == (text, pytest.approx(confidences, abs=0.002))
+
+
+def test_a_saved_study_resumes_with_its_trials_whole(command, tmp_path):
+    def trials():
+        return optuna.load_study(study_name="diacritization", storage=f"sqlite:///{study}/study.db").trials
+
+    study = shutil.copytree(Path(__file__).parent / "format-1/study", tmp_path / "study")
+    (tmp_path / "text.txt").write_text("\n".join(tiny.VOWELLED * 8), encoding="utf-8")
+    compact = {f"text_config.{name}": value for name, value in tiny.LSTM.items() if name != "model_type"}
+    settings, before = tiny.settings(**compact, max_steps=4, eval_steps=2), trials()
+    assert command("tune", "diacritizer", tmp_path / "text.txt", "-o", study, "--trials", 3, *settings).status == 0
+    *old, new = trials()
+    assert old == before
+    assert [trial.params["learning_rate"] for trial in old] == [0.013050497439743503, 0.00664432736498295]
+    assert [trial.intermediate_values for trial in old] == [{2: 100, 4: 100}] * 2
+    assert (new.state.name, new.distributions) == ("COMPLETE", old[0].distributions)
