@@ -53,6 +53,8 @@ def _setting(typed: str) -> tuple[str, Any]:
     name, equals, value = typed.partition("=")
     if not equals:
         raise Refusal(f"--set takes NAME=VALUE, not {typed!r}")
+    if name.strip() == "push_to_hub":  # it would make a public repository unasked
+        raise Refusal("to push the model, give --push-to-hub REPO")
     try:
         return name.strip(), json.loads({"True": "true", "False": "false", "None": "null"}.get(value, value))
     except json.JSONDecodeError:

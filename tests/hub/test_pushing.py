@@ -132,3 +132,18 @@ def test_an_ngram_model_with_no_public_part_is_published_only_on_request(hub, co
     assert "n-gram model is left out" in command("push", "transcriber", "me/model", "--public").err
     assert NGRAM not in held(hub)
     assert NGRAM not in json.loads(held(hub)[LIST])["files"]
+
+
+def test_the_public_is_not_told_the_names_of_local_files(hub):
+    member = tiny.diacritizer(card={"data": ["interview-with-zumbelka.txt", "hf:open/text"]})
+    ensemble = warraq.DiacritizationEnsemble.from_models([member] * 2)
+    ensemble.config.card = member.config.card
+    for pusher in (member.config, member, ensemble):
+        pusher.push_to_hub("me/model")
+        assert not [name for name, content in held(hub).items() if b"zumbelka" in content]
+    assert b"hf:open/text" in held(hub)["README.md"]
+
+
+def test_a_training_argument_cannot_publish_a_model(hub, command, tmp_path):
+    outcome = command("train", "diacritizer", "results.json", "-o", tmp_path, "--set", "push_to_hub=true")
+    assert (outcome.status, "--push-to-hub" in outcome.err, hub.revisions) == (1, True, {})

@@ -1,5 +1,6 @@
 """The form of a model that anyone may see: it keeps no sentence or name that few transcripts hold."""
 
+import copy
 import json
 import logging
 from pathlib import Path
@@ -25,9 +26,11 @@ class PublicForm(NamedTuple):
 
 def public_form(folder: Path) -> PublicForm:
     model, form = SavedModel.in_folder(folder), PublicForm({}, [])
-    if model.stage and (config := public_config(model.config)) != model.config:
+    if model.stage:
+        config = public_config(model.config)
         form.files[CONFIG] = config_bytes(config)
-        form.limits.append("The public config leaves out words that few transcripts are known to hold")
+        if _text_changes(model.config):
+            form.limits.append("The public config leaves out words that few transcripts may hold")
     if NGRAM in model.files:
         ngram = CharacterNgram.load(folder / NGRAM).public
         form.files[NGRAM] = ngram.to_bytes() if ngram else None
@@ -44,12 +47,25 @@ def public_form(folder: Path) -> PublicForm:
 
 
 def public_config(saved: dict[str, Any]) -> dict[str, Any]:
+    config = saved | _text_changes(saved)
+    if "members" in config:
+        config["members"] = list(map(public_config, config["members"]))
+    # An interview's file is often named after its speaker. Of a local path, a card has only the last part.
+    sources = (config.get("card") or {}).get("data", [])
+    named = [source for source in sources if source.startswith("hf:") or "/" in source]
+    if len(named) < len(sources):
+        config["card"] = config["card"] | {"data": [*named, "Local files, not named here"]}
+    return config
+
+
+def _text_changes(saved: dict[str, Any]) -> dict[str, Any]:
     if saved["model_type"] not in CONFIG_MAPPING:
         raise InputError(f"this Warraq does not know a {saved['model_type']} model, so it cannot tell what is private")
     kind = CONFIG_MAPPING[saved["model_type"]]
     if not issubclass(kind, WarraqConfig):
-        return saved
-    return saved | kind.from_dict(json.loads(json.dumps(saved))).public_changes()
+        return {}
+    changes = kind.from_dict(copy.deepcopy(saved)).public_changes()
+    return {name: value for name, value in changes.items() if value != saved.get(name)}
 
 
 def config_bytes(config: dict[str, Any]) -> bytes:

@@ -78,7 +78,8 @@ def _generated_card(model: SavedModel, form: PublicForm) -> bytes | None:
         return None
     if model.has(CARD) and CARD not in model.files:
         logger.warning("README.md is not the model's card, so it stays here, and a card is sent in its place")
-    return card_of(model, [f"{limit}. The results are of the whole model." for limit in form.limits])
+    published = SavedModel(model.has, lambda name: form.files.get(name) or model.read(name))
+    return card_of(published, [f"{limit}. The results are of the whole model." for limit in form.limits])
 
 
 def _commit(
