@@ -11,6 +11,7 @@ from warraq.diacritization.ensemble import DiacritizationEnsemble
 from warraq.diacritization.model import CattWhisperForDiacritization
 from warraq.diacritization.pipeline import DiacritizationPipeline
 from warraq.diacritization.processor import CattWhisperProcessor
+from warraq.hub.pipeline import WarraqPipeline
 from warraq.punctuation.model import LookaheadScorer, PunctuationTagger
 from warraq.punctuation.pipeline import PunctuationPipeline
 from warraq.recognition.model import FrozenEncoderForCTC
@@ -23,7 +24,7 @@ _MODELS: Any = (
     PunctuationTagger,
     FrozenEncoderForCTC,
 )
-_PIPELINES: Any = (DiacritizationPipeline, PunctuationPipeline, TranscriptionPipeline)
+PIPELINES: tuple[type[WarraqPipeline[Any]], ...] = (DiacritizationPipeline, PunctuationPipeline, TranscriptionPipeline)
 
 
 def register() -> None:
@@ -34,7 +35,7 @@ def register() -> None:
         AutoModel.register(model.config_class, model, exist_ok=True)
     AutoModelForCTC.register(FrozenEncoderForCTC.config_class, FrozenEncoderForCTC, exist_ok=True)
     AutoProcessor.register(CattWhisperConfig, CattWhisperProcessor, exist_ok=True)
-    for kind in _PIPELINES:
+    for kind in PIPELINES:
         default = {"model": (kind.default_model, None)}
         PIPELINE_REGISTRY.register_pipeline(kind.task_name, kind, pt_model=kind.loader, default=default)
     logging.getLogger("transformers.pipelines").addFilter(_is_not_about_our_default)
@@ -43,6 +44,6 @@ def register() -> None:
 def _is_not_about_our_default(record: logging.LogRecord) -> bool:
     """Transformers warns against every default model, but ours are the intended way in."""
     warnings = tuple(
-        f"No model was supplied, defaulted to {kind.default_model} and revision None" for kind in _PIPELINES
+        f"No model was supplied, defaulted to {kind.default_model} and revision None" for kind in PIPELINES
     )
     return not record.getMessage().startswith(warnings)

@@ -30,10 +30,9 @@ def calibrate(
     check_model_folder(output, overwrite, "punctuation", data)  # a punctuator may be calibrated in place
     from warraq.corpora.labelled_words import read_punctuated
     from warraq.punctuation import calibration
-    from warraq.punctuation.pipeline import PunctuationPipeline
 
     texts = read_punctuated(data, encoding)
-    pipeline = PunctuationPipeline.load(model, **running.pipeline_options())
+    pipeline = running.pipeline("punctuation-restoration", model)
     scores = calibration.calibrate(pipeline, texts, lookaheads, max_words)
     config = pipeline.model.config
     config.card = (config.card or {}) | {"results": {f"validation, lookahead {k}": each for k, each in scores.items()}}

@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from warraq_cli.options import Overwrite
 from warraq_cli.outputs import check_model_folder
-from warraq_cli.startup import finish_registration
 from warraq_cli.terminal import say
 
 
@@ -21,7 +20,6 @@ def convert(
     Example: warraq convert best_eo_mlm_ns_epoch_193.pt --output catt
     """
     check_model_folder(output, overwrite, "diacritization", [checkpoint])
-    finish_registration()
     from warraq.diacritization.conversion import convert_catt
 
     convert_catt(checkpoint).save_pretrained(output)

@@ -46,9 +46,3 @@ def run_corpus(
             run.clean_up()
     if failures:
         raise Refusal(f"{len(failures)} of {len(rows)} rows failed")
-
-
-def weights_of(pipeline: Any) -> str:
-    from warraq.export.engine import Engine
-
-    return Engine(pipeline.model, pipeline.precision).fingerprint

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Option
 
 from warraq_cli.failures import Refusal
-from warraq_cli.startup import finish_registration
 
 Name = Annotated[str | None, Option(help="A folder or Hub id.")]
 
@@ -23,7 +22,6 @@ def demo(
     """
     if find_spec("gradio") is None:
         raise Refusal("the demo needs Gradio: in Warraq's folder, run pip install '.[demo]'")
-    finish_registration()
     from warraq_cli.demo_page import build_page
 
     page = build_page(recognizer, punctuator, diacritizer)

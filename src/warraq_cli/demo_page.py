@@ -2,7 +2,6 @@
 
 import html
 import tempfile
-import threading
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -10,11 +9,12 @@ from typing import Any
 
 import gradio
 
-from warraq.diacritization.pipeline import DiacritizationPipeline
-from warraq.punctuation.pipeline import PunctuationPipeline
-from warraq.transcription.pipeline import TranscriptionPipeline
+from warraq_cli.models import Models
+from warraq_core.diacritization.diacritizer import DiacritizationOptions, Diacritizer
 from warraq_core.documents.transcripts import format_transcript
 from warraq_core.errors import InputError
+from warraq_core.punctuation.punctuator import Punctuator
+from warraq_core.transcription.transcriber import Transcriber
 
 _DOUBTFUL_BELOW = 0.7
 _DOUBTFUL, _CHANGED = "border-bottom:3px dotted #d97706", "background:#22c55e40;border-radius:.3rem"
@@ -24,11 +24,10 @@ _KEEP_FILES_SECONDS = 3600
 
 def build_page(recognizer: str | None = None, punctuator: str | None = None, diacritizer: str | None = None) -> Any:
     """Each model is loaded when its tab is first used."""
-    punctuation = cache(lambda: PunctuationPipeline.load(punctuator))
-    diacritization = cache(lambda: DiacritizationPipeline.load(diacritizer))
-    transcription = cache(
-        lambda: TranscriptionPipeline.load(recognizer, punctuator=punctuator, diacritizer=diacritizer)
-    )
+    models = Models()
+    punctuation = cache(lambda: models.punctuator(punctuator))
+    diacritization = cache(lambda: models.diacritizer(*filter(None, [diacritizer])))
+    transcription = cache(lambda: models.transcriber(recognizer, punctuator, diacritizer))
     lifetime = (_KEEP_FILES_SECONDS, _KEEP_FILES_SECONDS)
     with gradio.Blocks(title="Warraq", analytics_enabled=False, delete_cache=lifetime) as page:
         gradio.Markdown("# Warraq\nSpeech to finished text.")
@@ -41,15 +40,11 @@ def build_page(recognizer: str | None = None, punctuator: str | None = None, dia
     return page
 
 
-_one_at_a_time = threading.Lock()
-
-
 def _explained(work: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(work)
     def run(*inputs: Any) -> Any:
         try:
-            with _one_at_a_time:  # loading a model is not safe in several threads at once
-                return work(*inputs)
+            return work(*inputs)
         except InputError as error:
             raise gradio.Error(html.escape(str(error)), print_exception=False) from error
 
@@ -60,12 +55,12 @@ def _recording(label: str) -> Any:
     return gradio.Audio(label=label, sources=["upload", "microphone"], type="filepath")
 
 
-def _transcription_tab(pipeline: Callable[[], Any]) -> None:
+def _transcription_tab(stage: Callable[[], Transcriber]) -> None:
     @_explained
     def transcribe(audio: str | None, language: str) -> tuple[str, str, str | None]:
         if not audio:
             raise InputError("Record or upload a clip first.")
-        result = pipeline()(audio, language=language.strip() or None)
+        result = stage().transcribe([audio], language=language.strip() or None)[0]
         subtitles = format_transcript(result, "srt", audio)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "subtitles.srt"
@@ -83,11 +78,11 @@ def _transcription_tab(pipeline: Callable[[], Any]) -> None:
     button.click(transcribe, [audio, language], [*outputs, download])
 
 
-def _diacritization_tab(pipeline: Callable[[], Any]) -> None:
+def _diacritization_tab(stage: Callable[[], Diacritizer]) -> None:
     @_explained
     def diacritize(text: str, audio: str | None, pausal: bool) -> str:
-        result = pipeline()({"text": text, "audio": audio}, return_words=True, endings="pausal" if pausal else "all")
-        return marked_up(text, result)
+        options = DiacritizationOptions("pausal" if pausal else "all", return_words=True)
+        return marked_up(text, stage().diacritize([(text, audio)], options)[0])
 
     with gradio.Row():
         with gradio.Column():
@@ -116,10 +111,10 @@ def marked_up(text: str, result: dict[str, Any]) -> str:
     return f'<p dir="rtl" lang="ar" style="{style}">{body}</p><p>{note}</p>'
 
 
-def _punctuation_tab(pipeline: Callable[[], Any]) -> None:
+def _punctuation_tab(stage: Callable[[], Punctuator]) -> None:
     @_explained
     def punctuate(text: str) -> str:
-        result = pipeline()(text)
+        result = stage().punctuate([text])[0]
         if "unknown_scripts" in result:
             gradio.Warning(f"This model does not know {', '.join(result['unknown_scripts'])} script.")
         return result["text"]

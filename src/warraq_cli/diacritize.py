@@ -2,17 +2,19 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from warraq_cli.corpus import json_lines, run_corpus, weights_of
+from warraq_cli.corpus import json_lines, run_corpus
 from warraq_cli.failures import Refusal
-from warraq_cli.options import Models, Output, Overwrite, Passes, Reading, Running, Text, grouped
+from warraq_cli.options import ModelNames, Output, Overwrite, Passes, Reading, Running, Text, grouped
 from warraq_cli.outputs import check_output, check_suffix
 from warraq_cli.terminal import check_sources, emit, read_input, say
+
+if TYPE_CHECKING:
+    from warraq_core.diacritization.diacritizer import DiacritizationOptions
 
 
 @grouped
@@ -21,7 +23,7 @@ def diacritize(
     *,
     text: Text = None,
     audio: Annotated[Path | None, Option(exists=True, dir_okay=False, help="A recording of the text.")] = None,
-    models: Models = None,
+    models: ModelNames = None,
     passes: Passes = None,
     all_passes: Annotated[bool, Option("--all-passes", help="Never stop the passes early.")] = False,
     pausal: Annotated[bool, Option("--pausal", help="No ending before a pause.")] = False,
@@ -43,70 +45,51 @@ def diacritize(
     if pausal and no_endings:
         raise Refusal("choose --pausal or --no-endings")
     check_sources([] if file is None or file == "-" else [file])
-    from warraq.corpora.speech import is_speech_corpus, read_speech_corpus
+    from warraq_core.diacritization.choice import parse_lexicon
+    from warraq_core.diacritization.diacritizer import DiacritizationOptions
+    from warraq_core.documents.corpus_kinds import is_speech_corpus
     from warraq_core.documents.text import read_lines
 
-    is_corpus = file is not None and is_speech_corpus(file)
+    is_corpus = file is not None and is_speech_corpus(file, reading.audio_column, reading.encoding)
     rewrites = file if kind == "text" and not is_corpus else None
     check_output(output, overwrite, [file, audio, lexicon, *(models or ())], rewrites)
     if is_corpus:
         check_suffix(output, ".json" if kind == "ksaa" else ".jsonl", what="JSON" if kind == "ksaa" else "JSON lines")
-    options: dict[str, Any] = {
-        "passes": passes,
-        "all_passes": all_passes,
-        "return_words": kind == "json",
-        "endings": "pausal" if pausal else "none" if no_endings else "all",
-        "lexicon": list(read_lines(lexicon, reading.encoding)) if lexicon else [],
-    }
+    options = DiacritizationOptions(
+        endings="pausal" if pausal else "none" if no_endings else "all",
+        lexicon=parse_lexicon(read_lines(lexicon, reading.encoding)) if lexicon else None,
+        return_words=kind == "json",
+        passes=passes,
+        all_passes=all_passes,
+    )
     if file is not None and is_corpus:
         if text is not None or audio is not None:
             raise Refusal("a corpus brings its own text and audio")
+        from warraq.corpora.speech import read_speech_corpus
+
         rows = read_speech_corpus([file], reading.corpus_options())
-        return _diacritize_corpus(load_diacritizer(models, running, **options), rows, kind, output, options)
+        return _diacritize_corpus(running, models or [], rows, kind, output, options)
     if kind == "ksaa":
         raise Refusal("--format ksaa needs a corpus")
     content = read_input(None if file is None else Path(file), text, reading.encoding)
-    if audio is None:
-        result = _from_text(content, models, running, options)
-    else:
-        result = load_diacritizer(models, running, **options)({"text": content, "audio": audio})
-        if not result["used_audio"]:
-            say(f"{audio} does not fit the text, so the marks come from the text alone")
+    result = running.models().diacritizer(*models or ()).diacritize([(content, audio)], options)[0]
+    if audio is not None and not result["used_audio"]:
+        say(f"{audio} does not fit the text, so the marks come from the text alone")
     return emit(json_lines([result]) if kind == "json" else [result["text"]], output)
 
 
-def _from_text(text: str, models: list[str] | None, running: Running, options: dict[str, Any]) -> dict[str, Any]:
-    from warraq.diacritization.shortcut import quick_score
-    from warraq_core.diacritization.choice import parse_lexicon
-    from warraq_core.diacritization.marking import mark_texts
+def _diacritize_corpus(
+    running: Running, names: list[str], rows: Any, kind: str, output: Path | None, options: "DiacritizationOptions"
+) -> None:
+    models = running.models()
+    diacritizer = models.diacritizer(*names)
 
-    load, (first, *others) = partial(load_diacritizer, models, running, **options), models or [""]
-    if others or options["passes"] or options["all_passes"] or not (shortcut := running.shortcut(first, "diacritizer")):
-        return load()(text)
-    lexicon = parse_lexicon(options["lexicon"])
-    return mark_texts([text], quick_score(shortcut, load), options["endings"], lexicon, options["return_words"])[0]
-
-
-def load_diacritizer(models: list[str] | None, running: Running, **options: Any) -> Any:
-    from warraq.diacritization.ensemble import DiacritizationEnsemble
-    from warraq.diacritization.pipeline import DiacritizationPipeline
-
-    options |= running.pipeline_options()
-    if models and len(models) > 1:
-        return DiacritizationPipeline(DiacritizationEnsemble.from_models(models), **options)
-    return DiacritizationPipeline.load(models[0] if models else None, **options)
-
-
-def _diacritize_corpus(pipeline: Any, rows: Any, kind: str, output: Path | None, options: object) -> None:
     def work(batch: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        results = pipeline(
-            [{"text": row["text"], "audio": row["audio"] if pipeline.listens else None} for row in batch]
-        )
+        inputs = [(row["text"], row["audio"] if diacritizer.listens else None) for row in batch]
+        results = diacritizer.diacritize(inputs, options)
         return [{key: value for key, value in each.items() if key != "words" or kind == "json"} for each in results]
 
-    run_corpus(
-        rows, work, output, lambda: (weights_of(pipeline), options), _submission if kind == "ksaa" else json_lines
-    )
+    run_corpus(rows, work, output, lambda: (models.opened, options), _submission if kind == "ksaa" else json_lines)
 
 
 def _submission(results: Iterable[dict[str, Any]]) -> Iterator[str]:

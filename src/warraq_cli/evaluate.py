@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from warraq_cli.diacritize import load_diacritizer
 from warraq_cli.failures import Refusal
 from warraq_cli.options import (
     Encoding,
@@ -15,7 +14,7 @@ from warraq_cli.options import (
     Language,
     Lookahead,
     Model,
-    Models,
+    ModelNames,
     Output,
     Overwrite,
     Passes,
@@ -80,17 +79,19 @@ def recognizer(
     from warraq.recognition.report import recognition_report
     from warraq.recognition.text import normalize
     from warraq.transcription.corpus_run import run_rows
-    from warraq.transcription.pipeline import TranscriptionPipeline
 
     rows = read_speech_corpus(data, reading.corpus_options())
     check_apart_from_corpus(reporting.output, rows)
     groups, references, names = _column(rows, by), list(rows["text"]), list(rows["file_name"])
-    options = {"punctuator": False, "diacritizer": None if keep_arabic_marks else False, **running.pipeline_options()}
-    pipeline = TranscriptionPipeline.load(model, language=language, greedy=greedy, **options)
+    transcriber = running.models().transcriber(model, False, None if keep_arabic_marks else False)
+
+    def work(batch: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        return transcriber.transcribe([row["audio"] for row in batch], language=language, greedy=greedy)
+
     transcribed = [row for row, text in enumerate(references) if normalize(text)]
     if len(transcribed) < len(rows):
         say(f"{len(rows) - len(transcribed)} rows have no transcript, and are left out")
-    results = {row: result["text"] for row, result in run_rows(rows, transcribed, pipeline) if "error" not in result}
+    results = {row: result["text"] for row, result in run_rows(rows, transcribed, work) if "error" not in result}
     kept = ([column[row] for row in results] for column in (references, names, groups))
     reporting.write(
         recognition_report(list(results.values()), next(kept), next(kept), by, next(kept), keep_arabic_marks)
@@ -121,11 +122,10 @@ def punctuator(
     reporting.check(*data, model)
     from warraq.corpora.labelled_words import read_punctuated
     from warraq.punctuation.evaluation import evaluate_punctuator
-    from warraq.punctuation.pipeline import PunctuationPipeline
     from warraq.punctuation.report import punctuation_report
 
     texts = read_punctuated(data, encoding)
-    pipeline = PunctuationPipeline.load(model, **running.pipeline_options())
+    pipeline = running.pipeline("punctuation-restoration", model)
     reporting.write(punctuation_report(evaluate_punctuator(pipeline, texts, protocol, lookahead, max_words), protocol))
 
 
@@ -134,7 +134,7 @@ def punctuator(
 def diacritizer(
     data: Data,
     *,
-    models: Models = None,
+    models: ModelNames = None,
     passes: Passes = None,
     text_only: Annotated[bool, Option("--text-only", help="Ignore the corpus's recordings.")] = False,
     by: By = "speaker",
@@ -154,7 +154,9 @@ def diacritizer(
     rows = read_speech_or_text(data, reading.corpus_options())
     check_apart_from_corpus(reporting.output, rows)
     groups = _column(rows, by)
-    evaluation = evaluate_diacritizer(load_diacritizer(models, running), rows, not text_only, passes=passes)
+    evaluation = evaluate_diacritizer(
+        running.pipeline("diacritization", *models or ()), rows, not text_only, passes=passes
+    )
     reporting.write(diacritization_report(evaluation, by, groups))
 
 

@@ -11,7 +11,6 @@ from typer import Argument, Option
 from warraq_cli.failures import Refusal
 from warraq_cli.options import KeepArabicMarks, Language, Reading, check_models
 from warraq_cli.outputs import Source
-from warraq_cli.startup import finish_registration
 from warraq_cli.terminal import check_sources
 
 
@@ -45,7 +44,6 @@ class JobOptions:
 
 
 def recipe_of(stage: str) -> Any:
-    finish_registration()
     return import_module(f"warraq.{stage}.recipe")
 
 

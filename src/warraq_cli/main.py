@@ -1,27 +1,46 @@
-"""The `warraq` command. Torch is imported only once the arguments have been checked: see `startup`."""
+"""The `warraq` command. Only the module of the command that was typed is imported."""
 
 import gc
 import sys
+from importlib import import_module
 
-from warraq_cli import calibrate, convert, demo, diacritize, evaluate, punctuate, push, train, transcribe, tune
+import typer
+
 from warraq_cli.failures import explain
 from warraq_cli.options import command_group
-from warraq_cli.startup import defer_registration
 from warraq_cli.terminal import configure, say
 
-app = command_group("Speech to finished text: recognition, punctuation and Arabic diacritization.")
-for _command in (transcribe.transcribe, punctuate.punctuate, diacritize.diacritize):
-    app.command()(_command)
-for _name, _group in (("train", train.app), ("evaluate", evaluate.app), ("tune", tune.app)):
-    app.add_typer(_group, name=_name)
-for _tool in (calibrate.calibrate, convert.convert, push.push, demo.demo):
-    app.command()(_tool)
+_COMMANDS = (
+    "transcribe",
+    "punctuate",
+    "diacritize",
+    "calibrate",
+    "convert",
+    "push",
+    "demo",
+    "train",
+    "evaluate",
+    "tune",
+)
+
+
+def _application(typed: str) -> typer.Typer:
+    app = command_group("Speech to finished text: recognition, punctuation and Arabic diacritization.")
+    app.callback()(lambda: None)  # keeps a lone command a subcommand
+    for name in [typed] if typed in _COMMANDS else _COMMANDS:
+        module = import_module(f"warraq_cli.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command()(getattr(module, name))
+    return app
 
 
 def run(arguments: list[str]) -> int:
     """The exit status. A failure that is not a bug gives one line."""
+    arguments = arguments or ["--help"]
     try:
-        status = app(arguments or ["--help"], prog_name="warraq", standalone_mode=False) or 0
+        status = _application(arguments[0])(arguments, prog_name="warraq", standalone_mode=False) or 0
         if status == 130:
             raise KeyboardInterrupt  # typer has turned it into a status
     except (Exception, KeyboardInterrupt) as error:
@@ -34,7 +53,6 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     configure()
-    defer_registration()
     status = run(sys.argv[1:])
     gc.freeze()  # the collections at exit would walk every object of every library
     sys.exit(status)

@@ -2,17 +2,18 @@
 
 import functools
 import inspect
-import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
 from warraq_cli.outputs import output_file
-from warraq_cli.startup import finish_registration
+
+if TYPE_CHECKING:
+    from warraq_cli.models import Models
 
 
 def check_models(names: Any) -> Any:
@@ -32,7 +33,7 @@ Output = Annotated[
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is at --output.")]
 Encoding = Annotated[str | None, Option(help="Of text files that are not UTF-8 or UTF-16, such as cp1256.")]
 Model = Annotated[str | None, Option(callback=check_models, help="A model's folder or Hub id.")]
-Models = Annotated[
+ModelNames = Annotated[
     list[str] | None, Option("--model", callback=check_models, help="A folder or Hub id. Repeat it for an ensemble.")
 ]
 Passes = Annotated[int | None, Option(min=1, help="MC-dropout passes for each model.")]
@@ -64,28 +65,16 @@ class Running:
     precision: Annotated[Literal["fast", "full"], Option(help="fast is int8 on a CPU and 16 bits on a GPU.")] = "fast"
     device: Annotated[str | None, Option(help="Such as cpu or cuda:1. The best at hand by default.")] = None
 
-    def shortcut(self, model: str | None, stage: str) -> Any:
-        """The `Shortcut` of a model that Warraq saved in a folder, or None."""
-        from warraq.export.shortcut import Shortcut
-        from warraq_core.runtime.files import BUNDLED
-        from warraq_core.runtime.names import STUB_MODULE
+    def models(self) -> "Models":
+        from warraq_cli.models import Models
 
-        folder = Path(model) if model else BUNDLED / stage
-        is_ours = (folder / f"{STUB_MODULE}.py").is_file()
-        return Shortcut(stage, folder, self.device) if is_ours and self.precision == "fast" else None
+        return Models(self.precision, self.device)
 
-    def pipeline_options(self) -> dict[str, Any]:
-        finish_registration()
-        import torch
+    def pipeline(self, task: str, *names: str | None) -> Any:
+        """For the commands that need the model itself, and not only its results."""
+        from warraq.loading import load_pipeline
 
-        from warraq_core.errors import InputError
-
-        device = self.device or (f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if torch.cuda.is_available() else "cpu")
-        try:
-            torch.empty(0, device=device)
-        except (RuntimeError, AssertionError) as error:
-            raise InputError(f"there is no device {device!r} here") from error
-        return {"precision": self.precision, "device": device}
+        return load_pipeline(task, list(filter(None, names)), self.precision, self.device)
 
 
 def command_group(summary: str) -> typer.Typer:

@@ -42,28 +42,13 @@ def punctuate(
         raise Refusal("--flush-after needs --stream")
     content = None if stream and text is None else read_input(file, text, encoding)
     from warraq_core.documents.text import read_characters
-    from warraq_core.punctuation.documents import punctuate_texts
-    from warraq_core.punctuation.session import PunctuationSession
-    from warraq_core.punctuation.stream import Stream
 
-    decider = _load_decider(model, running)
+    punctuator = running.models().punctuator(model)
     if content is not None:
-        return emit([punctuate_texts(decider, [content], lookahead=lookahead, keep_case=keep_case)[0]["text"]], output)
+        return emit([punctuator.punctuate([content], lookahead=lookahead, keep_case=keep_case)[0]["text"]], output)
     characters = read_characters(None if file == Path("-") else file, encoding)
-    session = PunctuationSession(decider, Stream(decider.config, lookahead, keep_case))
+    session = punctuator.session(lookahead=lookahead, keep_case=keep_case)
     return emit(_live(session, _words(characters), flush_after), output)
-
-
-def _load_decider(model: str | None, running: Running) -> Any:
-    from warraq.punctuation.shortcut import quick_decider
-
-    def load() -> Any:
-        from warraq.punctuation.pipeline import PunctuationPipeline
-
-        return PunctuationPipeline.load(model, **running.pipeline_options())
-
-    shortcut = running.shortcut(model, "punctuator")
-    return quick_decider(shortcut, load) if shortcut else load().decider
 
 
 def _words(characters: Iterable[str]) -> Iterator[dict[str, str]]:

@@ -1,17 +1,20 @@
 """`warraq transcribe`."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from warraq_cli.corpus import run_corpus, weights_of
+from warraq_cli.corpus import run_corpus
 from warraq_cli.failures import Refusal
 from warraq_cli.options import Greedy, Language, Model, Overwrite, Reading, Running, grouped
 from warraq_cli.outputs import check_output, check_outputs, check_suffix, names_folder, output_file
 from warraq_cli.terminal import check_sources, emit, say
 
+Transcribe = Callable[[list[Any]], list[dict[str, Any]]]
 Format = Literal["txt", "srt", "vtt", "json", "eaf", "textgrid"]
 _SUFFIXES = {kind: f".{kind}" for kind in Format.__args__} | {"textgrid": ".TextGrid"}  # type: ignore[attr-defined]
 
@@ -41,14 +44,11 @@ def transcribe(
     from warraq_core.documents.corpus_kinds import is_speech_corpus
 
     inputs = [*audio, model, punctuator, diacritizer]
-    stages = {"punctuator": punctuator, "diacritizer": diacritizer}
-    options = {name: False if stage == "none" else stage for name, stage in stages.items()}
-    options |= {"language": language, "greedy": greedy}
+    stages = [False if stage == "none" else stage for stage in (punctuator, diacritizer)]
+    models = running.models()
 
-    def load() -> Any:
-        from warraq.transcription.pipeline import TranscriptionPipeline
-
-        return TranscriptionPipeline.load(model, **options, **running.pipeline_options())
+    def load() -> Transcribe:
+        return partial(models.transcriber(model, *stages).transcribe, language=language, greedy=greedy)
 
     if not any(is_speech_corpus(name, reading.audio_column, reading.encoding) for name in audio):
         written, targets = _targets(audio, kind, output)
@@ -61,12 +61,12 @@ def transcribe(
     check_suffix(table, ".jsonl", ".ndjson", what="JSON lines")
     from warraq.corpora.speech import read_speech_corpus
 
-    rows, pipeline = read_speech_corpus(audio, reading.corpus_options(needs_text=False)), load()
+    rows, run = read_speech_corpus(audio, reading.corpus_options(needs_text=False)), load()
 
     def work(batch: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        return [result if kind else {"text": result["text"]} for result in pipeline([row["audio"] for row in batch])]
+        return [result if kind else {"text": result["text"]} for result in run([row["audio"] for row in batch])]
 
-    return run_corpus(rows, work, table, lambda: (weights_of(pipeline), options, kind))
+    return run_corpus(rows, work, table, lambda: (models.opened, stages, language, greedy, kind))
 
 
 def _targets(audio: list[str], kind: str | None, output: str | None) -> tuple[str, list[tuple[str, Path | None]]]:
@@ -91,14 +91,14 @@ def _targets(audio: list[str], kind: str | None, output: str | None) -> tuple[st
     return kind, list(zip(audio, paths, strict=True))
 
 
-def _transcribe_files(pipeline: Any, targets: list[tuple[str, Path | None]], kind: str) -> None:
+def _transcribe_files(run: Transcribe, targets: list[tuple[str, Path | None]], kind: str) -> None:
     from warraq_core.documents.transcripts import format_transcript
     from warraq_core.errors import InputError
 
     failed = 0
     for name, path in targets:
         try:
-            emit([format_transcript(pipeline(name), kind, name)], path)
+            emit([format_transcript(run([name])[0], kind, name)], path)
         except InputError as error:
             if len(targets) == 1:
                 raise

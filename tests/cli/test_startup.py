@@ -53,7 +53,7 @@ def test_a_second_run_gives_the_same_marks_without_torch(diacritize, tmp_path, m
     assert (output, slow) == (json.dumps(expected, ensure_ascii=False) + "\n", False)
 
 
-def test_a_shortcut_never_serves_other_weights_or_an_ensemble(command, tmp_path):
+def test_an_export_never_serves_other_weights_or_an_ensemble(command, tmp_path):
     models = [tiny.diacritizer(seed=seed) for seed in (1, 2)]
     for model in (*models, warraq.DiacritizationEnsemble.from_models(models, passes=3)):
         model.save_pretrained(tmp_path)

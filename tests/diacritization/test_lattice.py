@@ -3,11 +3,11 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from warraq.diacritization.diacritizer import fits
-from warraq_core.diacritization import lattice, script
-from warraq_core.diacritization.listening import Weighing, listen
+from warraq_core.alignment import lattice
+from warraq_core.diacritization import script
+from warraq_core.diacritization.evidence import Weighing, weigh_sound
 from warraq_core.diacritization.reading import read
-from warraq_core.diacritization.sounds import BLANK, FIRST_SOUND, SOUND_COUNT, UNIT_COUNT, spoken_units
+from warraq_core.diacritization.sounds import BLANK, FIRST_SOUND, SOUND_COUNT, UNIT_COUNT, UNITS, spoken_units
 
 B, T = script.LETTER_ID["ب"], script.LETTER_ID["ت"]
 
@@ -37,7 +37,7 @@ def test_forward_backward_equals_a_sum_over_every_path(letters, word_starts, mon
             places = np.arange(len(letters))
             expected[places, sounds] += emissions[np.arange(6), path].prod() * prior[places, sounds].prod()
 
-    found = lattice.forward_backward(emissions, np.array(letters), np.array(word_starts), prior)
+    found = lattice.forward_backward(emissions, np.array(letters), np.array(word_starts), UNITS, prior)
     assert found.log_likelihood == pytest.approx(np.log(expected[0].sum()))
     np.testing.assert_allclose(found.sounds, expected / expected[0].sum(), atol=1e-9)
 
@@ -52,7 +52,7 @@ def spoken(text):
 def hear(text, emissions):
     reading = read(text)
     flat = np.full((len(reading.ids), len(script.MARKS)), 1 / len(script.MARKS))
-    return reading, listen(reading.ids, flat, emissions, Weighing())
+    return reading, weigh_sound(reading.ids, flat, emissions, Weighing())
 
 
 def heard_words(text, emissions):
@@ -88,7 +88,7 @@ def test_a_long_recording_is_windowed_and_every_word_is_placed(monkeypatch):
     ]
     sizes, whole = [], lattice.forward_backward
     monkeypatch.setattr(
-        "warraq_core.diacritization.listening.forward_backward", lambda *a: sizes.append(len(a[0])) or whole(*a)
+        "warraq_core.alignment.placing.forward_backward", lambda *a: sizes.append(len(a[0])) or whole(*a)
     )
     found, heard = heard_words(" ".join(word[::2] for word in words), spoken(" ".join(words)))
     assert found == words
@@ -98,4 +98,4 @@ def test_a_long_recording_is_windowed_and_every_word_is_placed(monkeypatch):
 
 def test_other_words_do_not_fit():
     reading, heard = hear("كتب الطالب الدرس", spoken("شَجَعَ فَهِمُوا نَظَمَ صَعِقَ"))
-    assert not fits(heard, reading, 0.4)
+    assert not heard.fits(reading.ids, 0.4)

@@ -5,9 +5,9 @@ import torch
 from transformers import AutoModel, pipeline
 
 import warraq
-from warraq.diacritization.ensemble import average_passes
-from warraq.diacritization.front_end import SpeechFrontEnd
+from warraq.diacritization.speech import FrozenSpeechEncoder
 from warraq_core.diacritization import script
+from warraq_core.diacritization.passes import average_passes
 from warraq_core.diacritization.reading import strip_marks
 
 TEXT = strip_marks(" ".join(tiny.VOWELLED))
@@ -57,8 +57,8 @@ def test_an_ensemble_is_seeded_encodes_once_and_survives_saving(whisper, tmp_pat
     members = [tiny.diacritizer(whisper, seed=seed, prefix_tokens=10) for seed in range(3)]
     warraq.DiacritizationEnsemble.from_models(members, passes=6).save_pretrained(tmp_path)
     diacritize = pipeline("diacritization", model=str(tmp_path), precision="full")
-    calls, encode = [], SpeechFrontEnd.encode
-    monkeypatch.setattr(SpeechFrontEnd, "encode", lambda *inputs: calls.append(1) or encode(*inputs))
+    calls, encode = [], FrozenSpeechEncoder.forward
+    monkeypatch.setattr(FrozenSpeechEncoder, "forward", lambda *inputs: calls.append(1) or encode(*inputs))
     item = {"text": TEXT, "audio": tiny.noise(1)}
     state = torch.get_rng_state()
     first = diacritize(item)

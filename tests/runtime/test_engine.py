@@ -7,7 +7,8 @@ import transformers
 
 from warraq.export import int8
 from warraq.export.engine import Engine
-from warraq.recognition.ctc import _Probabilities
+from warraq.export.stand_ins import exportable_copy
+from warraq.recognition.export import _Probabilities
 from warraq.training.feature_cache import cached_features
 from warraq_core.runtime.cache import cache_folder
 from warraq_core.runtime.files import write_text
@@ -27,14 +28,13 @@ def test_int8_is_close_and_does_not_depend_on_the_batch():
     np.testing.assert_allclose(fast(rows[1:2])[0], together[1:2], atol=1e-6)
 
 
-def test_a_cpu_without_vnni_gets_the_same_numbers(monkeypatch):
+def test_a_cpu_without_vnni_gets_the_same_numbers(monkeypatch, tmp_path):
+    signed = Engine(layer(0))(ROWS)[0]
+    monkeypatch.setenv("WARRAQ_CACHE", str(tmp_path))
     monkeypatch.setattr(int8, "UNSIGNED_WEIGHTS", True)
     unsigned = Engine(layer(0))(ROWS)[0]
-    np.testing.assert_allclose(
-        unsigned, int8.exportable_copy(layer(0), True)(torch.from_numpy(ROWS)).detach(), atol=1e-3
-    )
-    monkeypatch.undo()
-    np.testing.assert_allclose(Engine(layer(0))(ROWS)[0], unsigned, atol=1e-6)
+    np.testing.assert_allclose(unsigned, exportable_copy(layer(0), True)(torch.from_numpy(ROWS)).detach(), atol=1e-3)
+    np.testing.assert_allclose(signed, unsigned, atol=1e-6)
 
 
 def test_an_export_is_made_once_and_never_serves_other_weights(tmp_path, monkeypatch):
@@ -43,7 +43,8 @@ def test_an_export_is_made_once_and_never_serves_other_weights(tmp_path, monkeyp
         first, second = pool.map(lambda engine: engine(ROWS)[0], [Engine(layer(1)), Engine(layer(1))])
     assert np.array_equal(first, second)
     assert not np.allclose(Engine(layer(2))(ROWS)[0], first)
-    assert len(list(cache_folder("engines").glob("*/*.onnx"))) == 2
+    assert len(list(cache_folder("engines").glob("*/weights.bin"))) == 2
+    assert len(list(cache_folder("engines").glob("*/graph.onnx"))) == 3  # they share one trace
 
 
 def test_the_exported_attention_is_the_stock_one_at_any_length(encoder):

@@ -12,7 +12,8 @@ from warraq.recognition.metric import recognition_errors
 from warraq_core.audio.decoding import load_audio
 from warraq_core.diacritization.reading import strip_marks
 from warraq_core.documents.words import TimedWord
-from warraq_core.transcription import finishing
+from warraq_core.transcription.transcriber import Transcriber
+from warraq_core.transcription.vowelling import is_bare_arabic
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +24,7 @@ def transcribe(head_recognizer):
 def test_a_long_recording_keeps_every_word_at_its_time(transcribe):
     texts = tiny.whistled_sentences(12, seed=3)
     result = transcribe(tiny.whistle(" ".join(texts * 3)))
-    assert result["duration"] > 2 * transcribe.recognizer.piece_seconds
+    assert result["duration"] > 2 * transcribe.stage.recognizer.piece_seconds
     assert recognition_errors([result["text"]], [" ".join(texts * 3)])["cer"] < 20
     assert result["chunks"][-1]["timestamp"][1] == pytest.approx(result["duration"], abs=0.6)
     assert all(0 < chunk["confidence"] <= 1 for chunk in result["chunks"])
@@ -62,7 +63,7 @@ def test_a_saved_pipeline_keeps_its_stages(head_recognizer, tagger, tmp_path):
     ],
 )
 def test_only_bare_arabic_is_diacritized(text, language, expected):
-    assert finishing.is_bare_arabic([TimedWord(text, 0, 1)], language) == expected
+    assert is_bare_arabic([TimedWord(text, 0, 1)], language) == expected
 
 
 def test_one_bad_file_does_not_stop_the_others(command, head_recognizer, whistled, tmp_path):
@@ -75,11 +76,9 @@ def test_one_bad_file_does_not_stop_the_others(command, head_recognizer, whistle
 
 
 def test_a_killed_corpus_run_resumes_with_each_row_once(command, head_recognizer, whistled, tmp_path, monkeypatch):
-    from warraq.transcription.pipeline import TranscriptionPipeline
-
     corpus = shutil.copytree(whistled, tmp_path / "corpus")
     arguments = ("transcribe", corpus, "--model", head_recognizer)
-    whole, calls, real = command(*arguments).out, [], TranscriptionPipeline.run
+    whole, calls, real = command(*arguments).out, [], Transcriber.transcribe
 
     def run(self, inputs, **options):
         calls.append(inputs)
@@ -87,7 +86,7 @@ def test_a_killed_corpus_run_resumes_with_each_row_once(command, head_recognizer
             raise KeyboardInterrupt
         return real(self, inputs, **options)
 
-    monkeypatch.setattr(TranscriptionPipeline, "run", run)
+    monkeypatch.setattr(Transcriber, "transcribe", run)
     assert command(*arguments, "-o", tmp_path / "rows.jsonl") == (130, "", "warraq: interrupted\n")
     assert not (tmp_path / "rows.jsonl").exists()
     assert command(*arguments, "-o", tmp_path / "rows.jsonl").status == 0

@@ -1,95 +1,92 @@
-"""Int8 stand-ins for linear layers, which exist only to be exported to ONNX Runtime.
+"""An int8 stand-in for linear layers, and the ONNX that it becomes.
 
 Each row of activations gets a scale of its own. With one scale for the whole batch, a language model's few huge
 activations drown the rest, and a result depends on what it was batched with. Rows and weights are also turned by the
 same rotation, which leaves their product as it is and spreads a huge value over its neighbours.
 """
 
-import copy
 import math
-from typing import Any
+from functools import cache
 
+import onnx_ir as ir
 import torch
-from torch import nn
-
-from warraq.export.relative_keys import RelativeKeyAttention
+from onnx.defs import OpSchema
+from onnxscript import opset20 as op
+from onnxscript import values
+from torch import Tensor, nn
 
 _CPU = torch.cpu.get_capabilities()
 # On an x86 without VNNI, sums of products with signed weights overflow. Unsigned ones are slower, and as exact.
 UNSIGNED_WEIGHTS = bool(_CPU.get("sse2")) and not (_CPU.get("avx512_vnni") or _CPU.get("avx_vnni"))
 _LEVELS, _ZERO_POINT = 127, 128
-# Below this, scaling the rows costs more than integers save.
-_FEWEST_WEIGHTS = 100_000
 _ROTATED_TOGETHER = 64
-
-
-class _IntegerProduct(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, rows: torch.Tensor, weight: torch.Tensor, scales: torch.Tensor) -> torch.Tensor:
-        return rows.round() @ ((weight.float() - _ZERO_POINT if UNSIGNED_WEIGHTS else weight) * scales)
-
-    @staticmethod
-    def symbolic(graph: Any, rows: Any, weight: Any, scales: Any) -> Any:
-        one = graph.op("Constant", value_t=torch.tensor(1.0))
-        zero = graph.op("Constant", value_t=torch.tensor(_ZERO_POINT, dtype=torch.uint8))
-        rounded = graph.op("QuantizeLinear", rows, one, zero)
-        zero_points = [zero, zero] if UNSIGNED_WEIGHTS else [zero]
-        product = graph.op("com.microsoft::MatMulIntegerToFloat", rounded, weight, one, scales, *zero_points)
-        return product.setType(rows.type().with_sizes([None] * rows.type().dim()))
 
 
 class Int8Linear(nn.Module):
     """Stands in for a linear layer, or for a convolution of width 1 when `channels_first`."""
 
-    def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None, channels_first: bool = False) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, channels_first: bool = False) -> None:
         super().__init__()
-        self.rotation = nn.Buffer(_hadamard(math.gcd(weight.shape[1], _ROTATED_TOGETHER)))
-        weight = self._rotated(weight)
+        # Layers share one rotation, so that those which read the same rows round them only once.
+        self.register_buffer("rotation", _hadamard(math.gcd(weight.shape[1], _ROTATED_TOGETHER)))
+        weight = _rotated(weight.float(), self.get_buffer("rotation"))
         scales = weight.abs().amax(1).clamp(min=1e-12) / _LEVELS
-        levels = (weight / scales[:, None]).round().T.contiguous()
-        self.levels = nn.Buffer((levels + _ZERO_POINT).to(torch.uint8) if UNSIGNED_WEIGHTS else levels.to(torch.int8))
-        self.scales = nn.Buffer(scales)
-        self.bias, self.channels_first = bias, channels_first
+        levels = weight.div_(scales[:, None]).round_()
+        levels = levels.add_(_ZERO_POINT).to(torch.uint8) if UNSIGNED_WEIGHTS else levels.to(torch.int8)
+        self.levels, self.scales = nn.Buffer(levels.T.contiguous()), nn.Buffer(scales)
+        self.bias = None if bias is None else nn.Buffer(bias.detach().float())
+        self.channels_first = channels_first
 
-    def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        rows = self._rotated(rows.transpose(1, 2) if self.channels_first else rows)
-        largest = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
-        row_scales = largest / _LEVELS + 1e-12
-        output = _IntegerProduct.apply(rows * row_scales.reciprocal(), self.levels, self.scales) * row_scales
+    def forward(self, rows: Tensor) -> Tensor:
+        output = _product(
+            rows.transpose(1, 2) if self.channels_first else rows, self.rotation, self.levels, self.scales
+        )
         output = output if self.bias is None else output + self.bias
         return output.transpose(1, 2) if self.channels_first else output
 
-    def _rotated(self, rows: torch.Tensor) -> torch.Tensor:
-        return (rows.reshape(-1, len(self.rotation)) @ self.rotation).reshape_as(rows)
 
-
-def _hadamard(size: int) -> torch.Tensor:
+@cache
+def _hadamard(size: int) -> Tensor:
     if size == 1:
         return torch.ones(1, 1)
     return torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5, _hadamard(size // 2))
 
 
-def _is_worth_int8(layer: Any) -> bool:
-    pointwise = isinstance(layer, nn.Conv1d) and (layer.kernel_size, layer.stride, layer.groups) == ((1,), (1,), 1)
-    return (isinstance(layer, nn.Linear) or pointwise) and layer.weight.numel() >= _FEWEST_WEIGHTS
+def _rotated(rows: Tensor, rotation: Tensor) -> Tensor:
+    return (rows.reshape(-1, len(rotation)) @ rotation).reshape_as(rows)
 
 
-@torch.no_grad()
-def exportable_copy(module: nn.Module, quantize: bool) -> nn.Module:
-    """A copy with LoRA folded into its large linear layers, and those in int8 if asked. Other weights are shared."""
-    replacements: dict[int, Any] = {id(parameter): parameter for parameter in module.parameters()}
-    for layer in module.modules():
-        base: Any = getattr(layer, "base_layer", layer)
-        if not _is_worth_int8(base):
-            continue
-        if base is not layer:
-            merged: Any = copy.deepcopy(layer)
-            merged.merge()
-            base = merged.base_layer
-        is_convolution = isinstance(base, nn.Conv1d)
-        replacements[id(layer)] = Int8Linear(base.weight.flatten(1), base.bias, is_convolution) if quantize else base
-    copied = copy.deepcopy(module, replacements)
-    for name, layer in list(copied.named_modules()):
-        if RelativeKeyAttention.replaces(layer):
-            copied.set_submodule(name, RelativeKeyAttention(layer))
-    return copied
+# As one operation, it is traced in a tenth of the time that its parts would take.
+@torch.library.custom_op("warraq::int8_product", mutates_args=())
+def _product(rows: Tensor, rotation: Tensor, levels: Tensor, scales: Tensor) -> Tensor:
+    rows = _rotated(rows, rotation)
+    row_scales = rows.abs().amax(-1, keepdim=True) / _LEVELS + 1e-12
+    weight = (levels.float() - (0 if levels.dtype.is_signed else _ZERO_POINT)) * scales
+    return (rows / row_scales).round() @ weight * row_scales
+
+
+@_product.register_fake
+def _product_shape(rows: Tensor, rotation: Tensor, levels: Tensor, scales: Tensor) -> Tensor:
+    return rows.new_empty(*rows.shape[:-1], levels.shape[1])
+
+
+def _product_in_onnx(rows: ir.Value, rotation: ir.Value, levels: ir.Value, scales: ir.Value) -> ir.Value:
+    blocks = op.Reshape(rows, op.Constant(value_ints=[-1, rotation.shape[0]]))
+    rows = op.Reshape(op.MatMul(blocks, rotation), op.Shape(rows))
+    last = op.Constant(value_ints=[-1])
+    largest = op.Max(op.ReduceMax(rows, last), op.Neg(op.ReduceMin(rows, last)))
+    row_scales = op.Add(op.Div(largest, op.Constant(value_float=float(_LEVELS))), op.Constant(value_float=1e-12))
+    one, zero = op.Constant(value_float=1.0), op.Constant(value=ir.tensor(_ZERO_POINT, ir.DataType.UINT8))
+    rounded = op.QuantizeLinear(op.Mul(rows, op.Reciprocal(row_scales)), one, zero)
+    zero_points = [zero, zero] if levels.dtype == ir.DataType.UINT8 else [zero]
+    return op.Mul(_integer_product(4 + len(zero_points))(rounded, levels, one, scales, *zero_points), row_scales)
+
+
+def _integer_product(inputs: int) -> values.Op:
+    """An operator of ONNX Runtime's own, of which onnxscript has no description."""
+    *parameters, output = (OpSchema.FormalParameter(f"value{n}", "tensor(float)") for n in range(inputs + 1))
+    schema = OpSchema("MatMulIntegerToFloat", "com.microsoft", 1, inputs=parameters, outputs=[output])
+    return values.Op(values.Opset(schema.domain, 1), schema.name, schema)
+
+
+TRANSLATIONS = {torch.ops.warraq.int8_product.default: _product_in_onnx}

@@ -1,10 +1,8 @@
 """Which number formats the hardware is fast in."""
 
-from typing import Literal
-
 import torch
 
-Precision = Literal["fast", "full"]
+from warraq_core.runtime.runner import Precision
 
 
 def has_native_bf16(on_cpu: bool) -> bool:

@@ -4,23 +4,17 @@ The stock layer looks up a vector for each pair of frames, and spends most of a 
 only 73 distances, so each query can be multiplied with those first, and the products looked up.
 """
 
-from typing import Any
-
 import torch
 from torch import nn
+from transformers.models.wav2vec2_bert.modeling_wav2vec2_bert import Wav2Vec2BertSelfAttention
 
 
 class RelativeKeyAttention(nn.Module):
-    def __init__(self, stock: Any) -> None:
+    def __init__(self, stock: Wav2Vec2BertSelfAttention) -> None:
         super().__init__()
         self.stock = stock
 
-    @staticmethod
-    def replaces(layer: nn.Module) -> bool:
-        is_attention = type(layer).__name__ == "Wav2Vec2BertSelfAttention"
-        return is_attention and layer.position_embeddings_type == "relative_key"
-
-    def forward(self, hidden_states: torch.Tensor, **unused: Any) -> tuple[torch.Tensor, None]:
+    def forward(self, hidden_states: torch.Tensor, **unused: object) -> tuple[torch.Tensor, None]:
         """There is nothing to mask: a CPU is given one clip at a time."""
         stock, (clips, frames, _) = self.stock, hidden_states.shape
         query, key, value = (

@@ -2,20 +2,25 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Generic, Self, TypeVar, get_args
 
 import torch
-from transformers import Pipeline
+from transformers import Pipeline, PreTrainedModel
 
-from warraq.export.precision import Precision
+from warraq.export.blueprint import Blueprint
+from warraq.export.engine import BUILDING
+from warraq.export.watch import ModelWatch
 from warraq.hub.push import push_saved
 from warraq_core.errors import InputError
 from warraq_core.runtime.batching import groups
 from warraq_core.runtime.names import existing
+from warraq_core.runtime.runner import Precision
+
+Stage = TypeVar("Stage")
 
 
-class WarraqPipeline(Pipeline):
-    """`precision="full"` turns off int8 on a CPU and half precision on a GPU."""
+class WarraqPipeline(Pipeline, Generic[Stage]):
+    """Wraps a stage of the core. `precision="full"` turns off int8 on a CPU and half precision on a GPU."""
 
     task_name: ClassVar[str]
     default_model: ClassVar[str]
@@ -27,17 +32,47 @@ class WarraqPipeline(Pipeline):
     _load_feature_extractor = _load_tokenizer = False  # type: ignore[assignment]
     model: Any
 
-    def __init__(self, model: Any, precision: Precision = "fast", **kwargs: Any) -> None:
+    def __init__(self, model: PreTrainedModel, precision: Precision = "fast", **kwargs: Any) -> None:
+        if precision not in get_args(Precision):
+            raise InputError(f"precision is 'fast' or 'full', not {precision!r}")
         kwargs.setdefault("task", self.task_name)
         kwargs.pop("local_files_only", None)
         self.precision = precision
-        # Weights are stored in half precision, which is slow and coarse to compute in on a CPU.
-        super().__init__(model.float().eval(), **kwargs)
+        self._assembled: tuple[Stage, ModelWatch] | None = None
+        device = kwargs.get("device")
+        super().__init__(model.eval(), **kwargs)
+        # In a process group, transformers leaves the model wherever it is.
+        if device not in (None, -1) and torch.distributed.is_available() and torch.distributed.is_initialized():
+            self.device = torch.device(device) if torch.accelerator.is_available() else self.device
+            self.model.to(self.device)
 
     @classmethod
-    def load(cls, name: str | os.PathLike[str] | None = None, **options: Any) -> Self:
-        """Like `transformers.pipeline`, which would bury the cause of a failure in tracebacks."""
-        return cls(cls.loader.from_pretrained(existing(name or cls.default_model), trust_remote_code=False), **options)
+    def load(cls, name: str | os.PathLike[str] | None = None, hub: Mapping[str, Any] = {}, **options: Any) -> Self:
+        """`hub` has `token`, `cache_dir` and the like."""
+        return cls(
+            cls.loader.from_pretrained(existing(name or cls.default_model), trust_remote_code=False, **hub), **options
+        )
+
+    def parts(self) -> Blueprint:
+        raise NotImplementedError
+
+    def assemble(self) -> Stage:
+        raise NotImplementedError
+
+    @property
+    def stage(self) -> Stage:
+        """Assembled anew if the model has changed since the last call."""
+        assembled = self._assembled
+        if assembled is None or assembled[1].sees_change():
+            with BUILDING:
+                if self._assembled is assembled or self._assembled is None:
+                    self.model.eval()
+                    self._assembled = self.assemble(), ModelWatch(self.model)
+                assembled = self._assembled
+        return assembled[0]
+
+    def with_defaults(self, options: dict[str, Any]) -> dict[str, Any]:
+        return self._forward_params | self._sanitize_parameters(**options)[1]
 
     def run(self, inputs: list[Any], **options: Any) -> list[dict[str, Any]]:
         raise NotImplementedError
@@ -48,7 +83,7 @@ class WarraqPipeline(Pipeline):
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: Any = None, **options: Any) -> Any:  # type: ignore[override]
         """One result for one input, a list for a list, and a lazy iterator for a generator or a data set."""
-        options = self._forward_params | self._sanitize_parameters(**options)[1]
+        options = self.with_defaults(options)
         if self.is_single(inputs):
             return self.run([inputs], **options)[0]
         results = self._run_in_groups(inputs, batch_size or self._batch_size or self.inputs_at_once, options)

@@ -1,14 +1,11 @@
 """Pins a model on the Hub to a commit."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 from transformers.utils import cached_file
 
-
-def is_commit(revision: str | None) -> bool:
-    return bool(re.fullmatch("[0-9a-f]{40}", revision or ""))
+from warraq_core.runtime.stamps import is_commit
 
 
 def pinned_revision(name: str, revision: str | None, **hub: Any) -> str | None:

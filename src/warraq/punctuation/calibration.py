@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from warraq.punctuation.evaluation import PunctuationEvaluation, evaluate_punctuator
-from warraq.punctuation.lookahead import choose
 from warraq_core.languages.marks import NOTHING
+from warraq_core.punctuation.lookahead import choose
 
 _SCORER_WORDS, _TAGGER_WORDS = 3000, 20_000
 _ROUNDS = 3
@@ -34,11 +34,11 @@ def _recorded(
 ) -> tuple[PunctuationEvaluation, Any, Any]:
     """An evaluation, with the scores behind each decision and each reference label."""
     scores: dict[int, tuple[Any, np.ndarray]] = {}
-    punctuate.decider.on_decision = lambda word, values: scores.update({id(word): (word, values)})
+    punctuate.stage.decider.on_decision = lambda word, values: scores.update({id(word): (word, values)})
     try:
         evaluation = evaluate_punctuator(punctuate, texts, lookahead=lookahead, max_words=words)
     finally:
-        punctuate.decider.on_decision = None
+        punctuate.stage.decider.on_decision = None
     pairs = [pair for pair in zip(evaluation.predicted, evaluation.expected, strict=True) if id(pair[0]) in scores]
     return evaluation, np.stack([scores[id(ours)][1] for ours, _ in pairs]), np.array([each.mark for _, each in pairs])
 

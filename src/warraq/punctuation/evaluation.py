@@ -48,7 +48,8 @@ def evaluate_punctuator(
     max_words: int | None = None,
 ) -> PunctuationEvaluation:
     """Unsegmented, the text is a stream with no hint of its sentences. Segmented, each sentence is a stream."""
-    marks = MarkSet(punctuate.model.config.marks)
+    stage = punctuate.stage
+    marks = MarkSet(stage.settings.marks)
     expected = read_reference("\n".join(texts), marks)[:max_words]
     if not any(word.mark for word in expected):
         raise InputError(f"the reference has none of the marks {' '.join(marks.spellings[1:])}")
@@ -56,18 +57,18 @@ def evaluate_punctuator(
         stops = [index + 1 for index, word in enumerate(expected[:-1]) if word.mark in marks.endings]
     else:
         # A scorer decides one word of each stream a pass, so it is given several streams.
-        step = len(expected) if punctuate.model.config.is_tagger else _STREAM_WORDS
+        step = len(expected) if stage.settings.is_tagger else _STREAM_WORDS
         stops = list(range(step, len(expected), step))
     spans = list(zip([0, *stops], [*stops, len(expected)], strict=True))
 
     predicted: list[Word] = []
     for batch in track(groups(spans, _STREAMS_AT_ONCE), "Punctuating", len(spans) // _STREAMS_AT_ONCE + 1):
-        streams = [Stream(punctuate.model.config, lookahead) for _ in batch]
+        streams = [Stream(stage.settings, lookahead) for _ in batch]
         for stream, (start, stop) in zip(streams, batch, strict=True):
             predicted += _feed(stream, expected, start, stop, closes=protocol == "segmented" or stop == len(expected))
-        punctuate.decider.advance(streams)
+        stage.decider.advance(streams)
     if sum(not word.core for word in predicted) > len(predicted) / 2:
-        raise InputError(f"the model knows {', '.join(punctuate.model.config.scripts)} script, and this text is not")
+        raise InputError(f"the model knows {', '.join(stage.settings.scripts)} script, and this text is not")
     return PunctuationEvaluation(predicted, expected, marks)
 
 

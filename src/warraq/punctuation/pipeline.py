@@ -3,24 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
-from warraq.export.engine import Engine
-from warraq.export.precision import Precision
+from warraq.export.blueprint import Blueprint
 from warraq.hub.pipeline import WarraqPipeline
-from warraq.punctuation.lookahead import LookaheadScoring
-from warraq.punctuation.model import PunctuationTagger, Punctuator
-from warraq.punctuation.steps import make_decoder
+from warraq.punctuation import model as models
+from warraq.punctuation.export import punctuator_parts
 from warraq_core.errors import InputError
-from warraq_core.punctuation.decoder import WordTokens
-from warraq_core.punctuation.documents import punctuate_texts
-from warraq_core.punctuation.session import PunctuationSession, feed_many
-from warraq_core.punctuation.stream import Stream, text_of
-from warraq_core.punctuation.tagging import Tagging
-from warraq_core.runtime.files import BUNDLED
+from warraq_core.punctuation.punctuator import Punctuator
+from warraq_core.punctuation.session import Item, PunctuationSession
+from warraq_core.punctuation.stream import text_of
+from warraq_core.runtime.names import DEFAULT_PUNCTUATOR
 
 
-class PunctuationPipeline(WarraqPipeline):
+class PunctuationPipeline(WarraqPipeline[Punctuator]):
     """Takes a text, or the content of an SRT or VTT file, and gives the `text` with marks and capitals.
 
     Words in a script that the model does not know are left alone, and the result lists `unknown_scripts`.
@@ -31,42 +25,33 @@ class PunctuationPipeline(WarraqPipeline):
     """
 
     task_name = "punctuation-restoration"
-    default_model = str(BUNDLED / "punctuator")
-    loader = Punctuator
+    default_model = DEFAULT_PUNCTUATOR
+    loader = models.Punctuator
     option_names = ("lookahead", "keep_case")
     inputs_at_once = 32
 
-    def __init__(self, model: Any, **kwargs: Any) -> None:
-        if not isinstance(model, Punctuator):
+    def __init__(self, model: models.Punctuator, **kwargs: Any) -> None:
+        if not isinstance(model, models.Punctuator):
             raise InputError(f"a {type(model).__name__} is not a punctuator")
         super().__init__(model, **kwargs)
-        self.decider = (
-            _tagging(self.model, self.precision)
-            if model.config.is_tagger
-            else LookaheadScoring(self.model, self.precision)
-        )
+
+    def parts(self) -> Blueprint:
+        return punctuator_parts(self.model, self.precision)
+
+    def assemble(self) -> Punctuator:
+        return Punctuator(self.parts())
 
     def run(self, inputs: list[Any], **options: Any) -> list[dict[str, Any]]:
-        return punctuate_texts(self.decider, [text_of(item)[0] for item in inputs], **options)
+        return self.stage.punctuate([text_of(item)[0] for item in inputs], **options)
 
     def session(self, **options: Any) -> PunctuationSession:
-        """A live stream that the caller feeds, flushes and closes."""
-        options = self._forward_params | self._sanitize_parameters(**options)[1]
-        return PunctuationSession(self.decider, Stream(self.model.config, **options))
+        """A live stream that the caller feeds, flushes and closes. It keeps the weights that it started with."""
+        return self.stage.session(**self.with_defaults(options))
 
-    def stream(self, words: Iterable[Any], **options: Any) -> Iterator[Any]:
+    def stream(self, words: Iterable[Item | None], **options: Any) -> Iterator[Item]:
         """Yields each word once it is final. See `PunctuationSession.feed` for what the items may be."""
-        session = self.session(**options)
-        for item in [words] if isinstance(words, str) else words:
-            yield from session.flush() if item is None else session.feed(item)
-        yield from session.close()
+        return self.stage.stream([words] if isinstance(words, str) else words, **self.with_defaults(options))
 
-    def feed_many(self, sessions: Sequence[PunctuationSession], items: Sequence[Any]) -> list[list[Any]]:
+    def feed_many(self, sessions: Sequence[PunctuationSession], items: Sequence[Item]) -> list[list[Item]]:
         """Feeds each session its item, and runs the model once for all of them."""
-        return feed_many(self.decider, sessions, items)
-
-
-def _tagging(model: PunctuationTagger, precision: Precision) -> Tagging:
-    decoder = make_decoder(model.pretrained, model.head.project, precision)
-    example = np.zeros((7, model.head.offsets * model.config.head_size), dtype=np.float32)
-    return Tagging(model.config, WordTokens.of(model.tokenizer), decoder, Engine(model.head, precision, (example,)))
+        return self.stage.feed_many(sessions, items)

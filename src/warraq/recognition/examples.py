@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from warraq.export.engine import Engine
+from warraq.export.features import extract_features
 from warraq.recognition.check import CorpusCheck
-from warraq.recognition.ctc import extract_features
 from warraq.recognition.text import encode
 from warraq.training.feature_cache import cached_features
 from warraq.training.trainer import Examples

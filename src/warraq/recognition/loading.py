@@ -4,21 +4,20 @@ import os
 from pathlib import Path
 from typing import Any
 
-import torch
 from transformers import MODEL_FOR_CTC_MAPPING, AutoConfig, AutoModelForCTC, AutoModelForSpeechSeq2Seq
 from transformers.utils import cached_file
 
 from warraq.hub.quiet import without_load_report
 from warraq_core.errors import InputError
 
-_HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only")
+_HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "subfolder")
 
 
 class RecognizerLoader:
     @staticmethod
     def from_pretrained(name: str | os.PathLike[str], **kwargs: Any) -> Any:
         hub = {key: kwargs[key] for key in _HUB_OPTIONS if key in kwargs}
-        kwargs = {"trust_remote_code": False, "use_safetensors": True} | kwargs | {"dtype": torch.float32}
+        kwargs = {"trust_remote_code": False} | kwargs | {"weights_only": True}
         config = kwargs.get("config") or AutoConfig.from_pretrained(name, trust_remote_code=False, **hub)
         is_ctc = type(config) in MODEL_FOR_CTC_MAPPING and any("CTC" in kind for kind in config.architectures or ())
         if not is_ctc and config.model_type != "whisper":

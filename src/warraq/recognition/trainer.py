@@ -16,6 +16,7 @@ from warraq.export.engine import Engine
 from warraq.recognition.arguments import RecognitionTrainingArguments
 from warraq.recognition.check import check_corpus
 from warraq.recognition.examples import RecognitionExamples
+from warraq.recognition.export import encoder_engine
 from warraq.recognition.metric import recognition_errors
 from warraq.recognition.model import FrozenEncoderForCTC
 from warraq.recognition.saving import save_recognizer
@@ -76,7 +77,7 @@ class RecognitionTrainer(WarraqTrainer):
     @cached_property
     def _frozen_encoder(self) -> Engine | None:
         model = self.bare_model
-        return Engine(model.encoder.to(self.args.device)) if isinstance(model, FrozenEncoderForCTC) else None
+        return encoder_engine(model, self.args.device) if isinstance(model, FrozenEncoderForCTC) else None
 
     def prepare_examples(self, rows: Any) -> RecognitionExamples:
         if self.processing_class is None:

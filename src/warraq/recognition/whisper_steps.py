@@ -1,4 +1,4 @@
-"""Whisper as two modules that can be exported: one that hears a piece, and one that writes the next token."""
+"""Whisper as two modules that can be exported: one that encodes a piece, and one that gives the next token."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ def _by_head(states: torch.Tensor, attention: Any) -> torch.Tensor:
     return states.reshape(-1, attention.num_heads, attention.head_dim).transpose(0, 1)
 
 
-class Hearing(nn.Module):
+class WhisperEncoding(nn.Module):
     """From one piece's features to each decoder layer's keys and values, which hold for all its tokens."""
 
     def __init__(self, model: Any) -> None:
@@ -20,14 +20,14 @@ class Hearing(nn.Module):
         self.attentions: Any = nn.ModuleList(layer.encoder_attn for layer in model.get_decoder().layers)
 
     def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        states, heard = self.encoder(features).last_hidden_state, []
+        states, sound_memory = self.encoder(features).last_hidden_state, []
         for attention in self.attentions:
             keys, values = (_by_head(part(states), attention) for part in (attention.k_proj, attention.v_proj))
-            heard += [keys.transpose(1, 2).contiguous(), values.contiguous()]
-        return tuple(heard)
+            sound_memory += [keys.transpose(1, 2).contiguous(), values.contiguous()]
+        return tuple(sound_memory)
 
 
-class Writing(nn.Module):
+class WhisperStep(nn.Module):
     """Reads one token after `past`, of shape (layers, 2, heads, tokens, size).
 
     Gives the next token's logits, the token's own keys and values, and where each of `alignment_heads` looked.
@@ -42,7 +42,7 @@ class Writing(nn.Module):
         return f"alignment_heads={self.alignment_heads}"
 
     def forward(
-        self, token: torch.Tensor, position: torch.Tensor, past: torch.Tensor, *heard: torch.Tensor
+        self, token: torch.Tensor, position: torch.Tensor, past: torch.Tensor, *sound_memory: torch.Tensor
     ) -> tuple[torch.Tensor, ...]:
         states = self.decoder.embed_tokens(token) + self.decoder.embed_positions.weight[position]
         added, looks = [], []
@@ -52,7 +52,10 @@ class Writing(nn.Module):
             keys, values = torch.cat([past[number], added[-1]], dim=2).unbind(0)
             states = states + _attend(own, normed, keys.transpose(1, 2), values)[0]
             sound, weights = _attend(
-                layer.encoder_attn, layer.encoder_attn_layer_norm(states), heard[2 * number], heard[2 * number + 1]
+                layer.encoder_attn,
+                layer.encoder_attn_layer_norm(states),
+                sound_memory[2 * number],
+                sound_memory[2 * number + 1],
             )
             looks.append(weights)
             states = states + sound

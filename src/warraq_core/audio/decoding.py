@@ -19,13 +19,15 @@ SAMPLE_RATE = 16_000
 _BLOCK_SAMPLES = 10 * SAMPLE_RATE
 _TAGS = (b"ID3", b"TAG", b"APETAG", b"LIST")
 
+Audio = str | os.PathLike[str] | bytes | np.ndarray | tuple[np.ndarray, int] | Mapping[str, Any]
 
-def load_audio(source: Any) -> np.ndarray:
+
+def load_audio(source: Audio) -> np.ndarray:
     """The whole of `source`. See `stream_audio` for what it may be."""
     return np.concatenate([np.zeros(0, dtype=np.float32), *stream_audio(source)])
 
 
-def stream_audio(source: Any) -> Iterator[np.ndarray]:
+def stream_audio(source: Audio) -> Iterator[np.ndarray]:
     """Blocks of float samples from a path, a file's bytes, `(array, rate)`, or a `datasets` audio cell.
 
     A bare array is taken to be at 16 kHz, as in the stock pipelines. A cell with `start` and `end`, in seconds,
@@ -73,7 +75,7 @@ def _from_array(array: Any, rate: int) -> Iterator[np.ndarray]:
     yield from _resample((block, int(rate)) for block in blocks)
 
 
-def stated_seconds(source: Any) -> float | None:
+def stated_seconds(source: Audio) -> float | None:
     """How long a file says that it is, which is good enough for a progress bar."""
     if not isinstance(source, str | os.PathLike):
         return None

@@ -26,18 +26,41 @@ class Piece:
         return len(self.samples) / SAMPLE_RATE
 
 
+class PauseSplitter:
+    """Gives pieces that hold every sample once. All but the last are a whole number of 20 ms frames."""
+
+    def __init__(self, max_seconds: float) -> None:
+        self._limit = round(max_seconds * SAMPLE_RATE)
+        self._held: list[np.ndarray] = []
+        self._held_samples = self._first_sample = 0
+
+    def feed(self, block: np.ndarray) -> list[Piece]:
+        self._held.append(np.array(block, dtype=np.float32))  # a copy, since a sound card refills its buffer
+        self._held_samples += len(block)
+        pieces = []
+        while self._held_samples > self._limit:
+            pieces.append(self._cut(_quietest(self._joined()[: self._limit])))
+        return pieces
+
+    def close(self) -> list[Piece]:
+        return [self._cut(self._held_samples)] if self._held_samples else []
+
+    def _joined(self) -> np.ndarray:
+        return self._held[0] if len(self._held) == 1 else np.concatenate(self._held)
+
+    def _cut(self, length: int) -> Piece:
+        samples = self._joined()
+        piece, self._held = Piece(self._first_sample, samples[:length]), [samples[length:]]
+        self._first_sample += length
+        self._held_samples -= length
+        return piece
+
+
 def split_at_pauses(blocks: Iterable[np.ndarray], max_seconds: float) -> Iterator[Piece]:
-    """Pieces that hold every sample once. All but the last are a whole number of 20 ms frames."""
-    limit = round(max_seconds * SAMPLE_RATE)
-    held, first_sample = np.zeros(0, dtype=np.float32), 0
+    splitter = PauseSplitter(max_seconds)
     for block in blocks:
-        held = np.concatenate([held, block])
-        while len(held) > limit:
-            cut = _quietest(held[:limit])
-            yield Piece(first_sample, held[:cut])
-            held, first_sample = held[cut:], first_sample + cut
-    if len(held):
-        yield Piece(first_sample, held)
+        yield from splitter.feed(block)
+    yield from splitter.close()
 
 
 def _frame_levels(samples: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from warraq_core.diacritization import choice, script
 from warraq_core.diacritization.choice import Endings, Lexicon
-from warraq_core.diacritization.listening import Heard
+from warraq_core.diacritization.evidence import SoundEvidence
 from warraq_core.diacritization.reading import Reading, read
 from warraq_core.diacritization.sounds import before_written_pause
 from warraq_core.documents.document import Document, splice
@@ -28,7 +28,7 @@ Score = Callable[[Sequence[Reading]], list[np.ndarray]]
 class Belief:
     probabilities: np.ndarray
     from_text: np.ndarray
-    heard: Heard | None = None
+    evidence: SoundEvidence | None = None
     used_audio: bool = False
 
 
@@ -101,8 +101,8 @@ class _Lines:
         ids = self.reading.ids
         chosen = self._choose(belief.probabilities)
         pauses = before_written_pause(ids)
-        if belief.heard is not None and belief.used_audio:
-            pauses = pauses | belief.heard.before_pause()[script.word_numbers(ids)]
+        if belief.evidence is not None and belief.used_audio:
+            pauses = pauses | belief.evidence.before_pause()[script.word_numbers(ids)]
         marks = choice.apply_endings(ids, chosen, endings, pauses)
         result: dict[str, Any] = {"text": self.reading.write(marks)}
         if with_words:
@@ -123,8 +123,8 @@ class _Lines:
         for number, text in enumerate(reading.spell(np.where(reading.slots >= 0, marks, reading.marks))):
             span = self.source.document.source_span(int(starts[number]), int(ends[number]))
             word: dict[str, Any] = {"text": text, "span": span, "confidence": round(float(confidences[number]), 3)}
-            if belief.heard is not None:
-                times = belief.heard.times[number]
+            if belief.evidence is not None:
+                times = belief.evidence.times[number]
                 found = belief.used_audio and not np.isnan(times[0])
                 word["timestamp"] = tuple(times.round(2).tolist()) if found else None
                 word["changed_by_audio"] = bool(changed[number])

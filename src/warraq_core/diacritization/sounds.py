@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from warraq_core.alignment.lattice import Units
 from warraq_core.diacritization import script
 
 FRAME_SECONDS = 0.02
@@ -11,6 +12,7 @@ SOUND_COUNT = len(script.MARKS)
 BLANK = script.PAD
 FIRST_SOUND = script.VOCABULARY_SIZE
 UNIT_COUNT = FIRST_SOUND + SOUND_COUNT
+UNITS = Units(BLANK, sounds=range(FIRST_SOUND + 1, UNIT_COUNT))
 
 
 def sounds_of(ids: np.ndarray, marks: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Cuts readings of any length into windows, and scores those in batches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from warraq_core.diacritization import script
 from warraq_core.diacritization.reading import Reading
 from warraq_core.runtime.batching import pad, sorted_batches
+from warraq_core.runtime.runner import Runner
 
 _WINDOW, _MARGIN = 500, 50
 TOKENS_AT_ONCE = 3000
@@ -37,9 +38,7 @@ def windows(ends: np.ndarray, longest: int = _WINDOW) -> list[Window]:
     return found
 
 
-def score_lines(
-    readings: Sequence[Reading], engine: Callable[..., list[np.ndarray]], silence: np.ndarray
-) -> list[np.ndarray]:
+def score_lines(readings: Sequence[Reading], runner: Runner, silence: np.ndarray) -> list[np.ndarray]:
     """Each token's probabilities on text alone. Every line is read on its own."""
     results = [np.empty((len(reading.ids), len(script.MARKS)), np.float32) for reading in readings]
     work = [
@@ -52,6 +51,6 @@ def score_lines(
         chosen = [work[index] for index in batch]
         ids = pad([reading.ids[window.tokens] for reading, _, window in chosen])
         hints = pad([reading.marks[window.tokens] for reading, _, window in chosen])
-        for (_, result, window), row in zip(chosen, engine(ids, hints, silence)[0], strict=True):
+        for (_, result, window), row in zip(chosen, runner(ids, hints, silence)[0], strict=True):
             result[window.kept] = row[window.inner]
     return results

@@ -6,8 +6,10 @@ from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from warraq_core.runtime.batching import pad, sorted_batches
+from warraq_core.runtime.runner import Runner
 
 _HIDDEN = np.float32(-1e9)
 _TOKENS_AT_ONCE = 1024
@@ -17,7 +19,7 @@ _LONGEST_WORD = 12
 class WordTokens:
     """Tokenizes each word alone, so that its tokens never depend on how the text arrived."""
 
-    def __init__(self, backend: Any, start: int) -> None:
+    def __init__(self, backend: Tokenizer, start: int) -> None:
         self.backend, self.start = backend, start
         self.of_piece = lru_cache(maxsize=100_000)(self._encode)
 
@@ -65,41 +67,42 @@ def extended(past: np.ndarray | None, added: np.ndarray) -> np.ndarray:
 
 
 class Decoder:
-    """`engine` runs a `CachedStep`. `shape` is that of its cache: layers, 2, heads, and the size of a head."""
+    """`step` runs a `CachedStep`. `shape` is that of its cache: layers, 2, heads, and the size of a head."""
 
-    def __init__(self, engine: Any, shape: Sequence[int]) -> None:
-        self.engine, self.shape = engine, shape
+    def __init__(self, step: Runner, shape: Sequence[int]) -> None:
+        self.step, self.shape = step, shape
 
     def run(self, jobs: Sequence[Job]) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each job, the readouts that it asked for, and the keys and values of its new tokens."""
-        results: list[Any] = [None] * len(jobs)
+        results: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         for batch in sorted_batches([len(job.tokens) + job.seen // 8 for job in jobs], _TOKENS_AT_ONCE):
-            readouts, added = self.engine(*self.inputs([jobs[index] for index in batch]))
+            readouts, added = self.step(*step_inputs([jobs[index] for index in batch], self.shape))
             start = 0
             for row, index in enumerate(batch):
                 end = start + len(jobs[index].asked)
                 results[index] = readouts[start:end], added[:, :, row, :, : len(jobs[index].tokens)]
                 start = end
-        return results
+        return [results[index] for index in range(len(jobs))]
 
-    def inputs(self, jobs: Sequence[Job]) -> tuple[np.ndarray, ...]:
-        ids = pad([np.array(job.tokens, dtype=np.int64) for job in jobs])
-        width, seen = ids.shape[1], max(job.seen for job in jobs)
-        layers, pair, heads, size = self.shape
-        if len(jobs) == 1 and jobs[0].past is not None:
-            past = jobs[0].past[:, :, None]
-        else:
-            past = np.zeros((layers, pair, len(jobs), heads, seen, size), dtype=np.float32)
-        mask = np.full((len(jobs), 1, width, seen + width), _HIDDEN)
-        positions = np.zeros_like(ids)
-        for row, job in enumerate(jobs):
-            visible, count = job.visibility(), len(job.tokens)
-            mask[row, 0, :, : job.seen] = 0
-            mask[row, 0, :count, seen : seen + count][visible] = 0
-            positions[row, :count] = job.seen + visible.sum(1) - 1
-            if len(jobs) > 1 and job.past is not None:
-                past[:, :, row, :, : job.seen] = job.past
-        asked = [np.array([row * width + place for row, job in enumerate(jobs) for place in job.asked], dtype=np.int64)]
-        if jobs[0].targets is not None:
-            asked.append(np.array([row for job in jobs for row in job.targets or ()], dtype=np.int64))
-        return ids, positions, mask, past.reshape(layers * pair, *past.shape[2:]), *asked
+
+def step_inputs(jobs: Sequence[Job], shape: Sequence[int]) -> tuple[np.ndarray, ...]:
+    ids = pad([np.array(job.tokens, dtype=np.int64) for job in jobs])
+    width, seen = ids.shape[1], max(job.seen for job in jobs)
+    layers, pair, heads, size = shape
+    if len(jobs) == 1 and jobs[0].past is not None:
+        past = jobs[0].past[:, :, None]
+    else:
+        past = np.zeros((layers, pair, len(jobs), heads, seen, size), dtype=np.float32)
+    mask = np.full((len(jobs), 1, width, seen + width), _HIDDEN)
+    positions = np.zeros_like(ids)
+    for row, job in enumerate(jobs):
+        visible, count = job.visibility(), len(job.tokens)
+        mask[row, 0, :, : job.seen] = 0
+        mask[row, 0, :count, seen : seen + count][visible] = 0
+        positions[row, :count] = job.seen + visible.sum(1) - 1
+        if len(jobs) > 1 and job.past is not None:
+            past[:, :, row, :, : job.seen] = job.past
+    asked = [np.array([row * width + place for row, job in enumerate(jobs) for place in job.asked], dtype=np.int64)]
+    if jobs[0].targets is not None:
+        asked.append(np.array([row for job in jobs for row in job.targets or ()], dtype=np.int64))
+    return ids, positions, mask, past.reshape(layers * pair, *past.shape[2:]), *asked

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from warraq_core.documents.subtitles import is_subtitles, spoken_spans
-from warraq_core.punctuation.stream import Stream, warn_of
+from warraq_core.punctuation.stream import Decider, Stream, warn_of
 from warraq_core.punctuation.words import tokens
 from warraq_core.runtime.batching import groups
 from warraq_core.runtime.progress import track
@@ -12,8 +12,8 @@ from warraq_core.runtime.progress import track
 _WORDS_AT_ONCE = 2000
 
 
-def punctuate_texts(decider: Any, texts: Sequence[str], **options: Any) -> list[dict[str, Any]]:
-    documents = [_Document(text, Stream(decider.config, **options)) for text in texts]
+def punctuate_texts(decider: Decider, texts: Sequence[str], **options: Any) -> list[dict[str, Any]]:
+    documents = [_Document(text, Stream(decider.settings, **options)) for text in texts]
     rounds = max(map(len, texts)) // (6 * _WORDS_AT_ONCE) + 1
     for _ in track(iter(lambda: [each for each in documents if each.read_on()], []), "Punctuating", rounds):
         decider.advance([document.stream for document in documents])

@@ -2,12 +2,15 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
 
 from warraq_core.errors import InputError
 from warraq_core.languages.marks import MarkSet
 from warraq_core.languages.scripts import foreign_script
+from warraq_core.punctuation.settings import PunctuatorSettings
 from warraq_core.punctuation.words import Word, WordReader, tokens, with_mark
 
 logger = logging.getLogger(__name__)
@@ -16,13 +19,13 @@ logger = logging.getLogger(__name__)
 class Stream:
     """A decider sets each waiting word's `mark` and `case` and settles it, and keeps what it needs in `memory`."""
 
-    def __init__(self, config: Any, lookahead: int | None = None, keep_case: bool = False) -> None:
-        lookahead = config.lookahead if lookahead is None else lookahead
-        if not 0 <= lookahead <= config.max_lookahead:
-            raise InputError(f"this model's lookahead is from 0 to {config.max_lookahead}, not {lookahead}")
-        self.config, self.keep_case = config, keep_case
+    def __init__(self, settings: PunctuatorSettings, lookahead: int | None = None, keep_case: bool = False) -> None:
+        lookahead = settings.lookahead if lookahead is None else lookahead
+        if not 0 <= lookahead <= settings.max_lookahead:
+            raise InputError(f"this model's lookahead is from 0 to {settings.max_lookahead}, not {lookahead}")
+        self.settings, self.keep_case = settings, keep_case
         self.lookahead: int = lookahead
-        self.marks = MarkSet(config.marks)
+        self.marks = MarkSet(settings.marks)
         self.waiting: deque[Word] = deque()
         """The words that the model reads and has not decided."""
         self.draining = False
@@ -30,7 +33,7 @@ class Stream:
         self.starts_sentence = True
         self.memory: Any = None
         self.unknown_scripts: set[str] = set()
-        self._reader = WordReader(self.marks, config.is_tagger and lookahead >= 2)
+        self._reader = WordReader(self.marks, settings.is_tagger and lookahead >= 2)
         self._unreleased: deque[Word] = deque()
         self._starts_line = True
 
@@ -43,7 +46,7 @@ class Stream:
     def add(self, token: str, starts_line: bool, source: Any) -> Word:
         word = self._reader.read(token, starts_line or self._starts_line)
         self._starts_line, word.source = False, source
-        if name := foreign_script(word.core, self.config.scripts):
+        if name := foreign_script(word.core, self.settings.scripts):
             self.unknown_scripts.add(name)
             word.core, self._reader.previous = "", None
         if word.core:
@@ -75,13 +78,22 @@ class Stream:
     def settle(self) -> None:
         """Makes the first waiting word final."""
         word = self.waiting.popleft()
-        text = word.text if self.keep_case else word.cased(self.starts_sentence, self.config.spellings)
+        text = word.text if self.keep_case else word.cased(self.starts_sentence, self.settings.spellings)
         word.final_text = with_mark(text, self.marks.spellings[word.mark]) if word.takes_mark else text
         self.starts_sentence = word.mark in self.marks.endings and word.typed not in (";", "؛", "...", "…")
 
     def release(self) -> Iterator[Word]:
         while self._unreleased and self._unreleased[0].final_text is not None:
             yield self._unreleased.popleft()
+
+
+class Decider(Protocol):
+    settings: PunctuatorSettings
+    on_decision: Callable[[Word, np.ndarray], None] | None
+    """For calibration: is given each word and the scores behind its decision."""
+
+    def advance(self, streams: Sequence[Stream]) -> None:
+        """Settles every waiting word that has its lookahead."""
 
 
 def warn_of(scripts: set[str]) -> None:

@@ -4,15 +4,16 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from warraq_core.languages.marks import Case
 from warraq_core.punctuation.decoder import Decoder, Job, WordTokens, extended
+from warraq_core.punctuation.settings import PunctuatorSettings
 from warraq_core.punctuation.stream import Stream
 from warraq_core.punctuation.words import Word
 from warraq_core.runtime.batching import groups
+from warraq_core.runtime.runner import Runner
 
 # Keys and values are dropped as soon as their block is full, so this bounds memory.
 _JOBS_AT_ONCE = 24
@@ -29,10 +30,10 @@ class _Memory:
 
 
 class Tagging:
-    """`decoder` gives each word's state, and `head` is an engine that runs the `TaggerHead` on those."""
+    """`decoder` gives each word's state, and `head` runs the `TaggerHead` on those."""
 
-    def __init__(self, config: Any, tokens: WordTokens, decoder: Decoder, head: Any) -> None:
-        self.config, self.tokens, self.decoder, self.head = config, tokens, decoder, head
+    def __init__(self, settings: PunctuatorSettings, tokens: WordTokens, decoder: Decoder, head: Runner) -> None:
+        self.settings, self.tokens, self.decoder, self.head = settings, tokens, decoder, head
         self.on_decision: Callable[[Word, np.ndarray], None] | None = None
 
     def advance(self, streams: Sequence[Stream]) -> None:
@@ -54,9 +55,9 @@ class Tagging:
             typed = memory.latest is not None and memory.latest.typed
             mark = self.tokens.of_piece(stream.marks.spellings[memory.latest.mark]) if typed else ()  # type: ignore[union-attr]
             added = (*mark, *self.tokens.of_word(word.core))
-            if len(memory.block) + len(added) > self.config.context_tokens:
+            if len(memory.block) + len(added) > self.settings.context_tokens:
                 jobs.append(Job(past, memory.block[seen:], asked))
-                carried = memory.block[max(1, len(memory.block) - self.config.carried_tokens) :]
+                carried = memory.block[max(1, len(memory.block) - self.settings.carried_tokens) :]
                 memory.block, past, seen, asked = [self.tokens.start, *carried], None, 0, []
             memory.block.extend(added)
             asked.append(len(memory.block) - seen - 1)
@@ -71,7 +72,7 @@ class Tagging:
         lookaheads = np.minimum(stream.lookahead, len(states) - 1 - np.arange(count))
         logits = self.head(np.stack(states))[0][np.arange(count), lookaheads]
         labels = len(stream.marks)
-        biases = np.array([self.config.calibration.get(str(k), [0.0] * labels) for k in range(stream.lookahead + 1)])
+        biases = np.array([self.settings.calibration.get(str(k), [0.0] * labels) for k in range(stream.lookahead + 1)])
         cases = logits[:, labels:].argmax(1).tolist()
         for number, scores in enumerate((logits[:, :labels] + biases[lookaheads]).tolist()):
             word = stream.waiting[0]

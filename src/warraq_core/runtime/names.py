@@ -5,8 +5,11 @@ import re
 from pathlib import Path
 
 from warraq_core.errors import InputError
+from warraq_core.runtime.files import BUNDLED
 
 STUB_MODULE = "modeling_warraq"
+DEFAULT_RECOGNIZER = "openai/whisper-small"
+DEFAULT_PUNCTUATOR, DEFAULT_DIACRITIZER = str(BUNDLED / "punctuator"), str(BUNDLED / "diacritizer")
 
 
 def is_local(name: str) -> bool:

@@ -9,12 +9,10 @@ from itertools import chain, islice, pairwise
 
 import numpy as np
 
-from warraq.export.precision import Precision
-from warraq.punctuation.model import LookaheadScorer, TokenScores
-from warraq.punctuation.steps import make_decoder
 from warraq_core.errors import InputError
 from warraq_core.languages.marks import NOTHING, MarkSet
-from warraq_core.punctuation.decoder import Job, WordTokens, extended
+from warraq_core.punctuation.decoder import Decoder, Job, WordTokens, extended
+from warraq_core.punctuation.settings import PunctuatorSettings
 from warraq_core.punctuation.stream import Stream
 from warraq_core.punctuation.words import Word
 
@@ -47,14 +45,12 @@ class _Boundary:
 
 
 class LookaheadScoring:
-    def __init__(self, model: LookaheadScorer, precision: Precision) -> None:
-        self.config, self.tokens = model.config, WordTokens.of(model.tokenizer)
-        pieces = [self.tokens.of_piece(mark) for mark in MarkSet(self.config.marks).spellings[1:]]
+    def __init__(self, settings: PunctuatorSettings, tokens: WordTokens, decoder: Decoder) -> None:
+        self.settings, self.tokens, self.decoder = settings, tokens, decoder
+        pieces = [self.tokens.of_piece(mark) for mark in MarkSet(self.settings.marks).spellings[1:]]
         if any(len(piece) != 1 for piece in pieces):
             raise InputError("the scorer needs a language model that has one token for each mark; train a tagger")
         self.mark_tokens = [piece[0] for piece in pieces]
-        readout = TokenScores(model.pretrained.get_output_embeddings())
-        self.decoder = make_decoder(model.pretrained.base_model, readout, precision, scores_targets=True)
         self.on_decision: Callable[[Word, np.ndarray], None] | None = None
         """Given each word's priors and lookahead scores. Setting it turns pruning off."""
 
@@ -75,15 +71,15 @@ class LookaheadScoring:
         if min(map(len, after.values())) < stream.lookahead and not stream.draining:
             return None
         memory = stream.memory = stream.memory or _Memory([self.tokens.start])
-        added = self.tokens.of_word(self.config.as_scored(word.core, stream.starts_sentence))
-        if len(memory.prefix) + len(added) > self.config.context_tokens:
-            carried = memory.prefix[max(1, len(memory.prefix) - self.config.carried_tokens) :]
+        added = self.tokens.of_word(self.settings.as_scored(word.core, stream.starts_sentence))
+        if len(memory.prefix) + len(added) > self.settings.context_tokens:
+            carried = memory.prefix[max(1, len(memory.prefix) - self.settings.carried_tokens) :]
             memory.prefix, memory.past = [self.tokens.start, *carried], None
         memory.prefix.extend(added)
         return _Boundary(stream, {label: after[label in stream.marks.endings] for label in stream.allowed_marks(word)})
 
     def _continuation(self, words: Sequence[Word], starts_sentence: bool, count: int) -> tuple[int, ...]:
-        spelled = (self.config.as_scored(word.core, starts_sentence and word is words[0]) for word in words)
+        spelled = (self.settings.as_scored(word.core, starts_sentence and word is words[0]) for word in words)
         return tuple(islice(chain.from_iterable(map(self.tokens.of_word, spelled)), count))
 
     def _score(self, boundaries: Sequence[_Boundary], wanted: Callable[[int], bool]) -> None:
@@ -124,7 +120,7 @@ class LookaheadScoring:
 
     def _prune(self, boundary: _Boundary) -> bool:
         """Drops the marks that could not win even with a certain lookahead. Returns whether any needs scoring."""
-        alpha, tau = self.config.alpha_and_tau(boundary.stream.lookahead)
+        alpha, tau = self.settings.alpha_and_tau(boundary.stream.lookahead)
         if NOTHING in boundary.lookaheads:
             bar = alpha * boundary.priors[NOTHING] + (1 - alpha) * boundary.lookaheads[NOTHING] + tau
             for label in [label for label in boundary.continuations if label != NOTHING]:
@@ -137,7 +133,7 @@ class LookaheadScoring:
         labels = range(len(stream.marks))
         priors = np.where([label in boundary.continuations for label in labels], boundary.priors, -1e30)
         lookaheads = np.array([boundary.lookaheads.get(label, 0.0) for label in labels])
-        word.mark = int(choose(priors, lookaheads, *self.config.alpha_and_tau(stream.lookahead)))
+        word.mark = int(choose(priors, lookaheads, *self.settings.alpha_and_tau(stream.lookahead)))
         if self.on_decision:
             self.on_decision(word, np.stack([priors, lookaheads]))
         if word.mark != NOTHING:

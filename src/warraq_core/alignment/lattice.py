@@ -1,21 +1,31 @@
-"""Forward-backward over the vowel lattice: the CTC paths that spell known letters, each with any one sound or none.
+"""Forward-backward over the CTC paths that spell known letters, in any alphabet.
 
-A letter has the states `letter`, `blank` (waiting for its sound), one for each sound, and `rest` (a blank after the
+A letter may be followed by one of some further units, its sounds, which the text does not give: Arabic's vowels are
+such. It has the states `letter`, `blank` (waiting for its sound), one for each sound, and `rest` (a blank after the
 sound). Before each word, and after the last, is a `gap`, which absorbs speech that is not in the text. A word that
 was not spoken is jumped over.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-
-from warraq_core.diacritization.sounds import BLANK, FIRST_SOUND
 
 SKIP_COST = 2.5
 """In nats, for each letter of a word that is jumped over."""
 FOREIGN_COST = 2.5
 """In nats, for each frame of speech in a gap."""
 _LETTER, _BLANK, _REST, _SOUNDS = 0, 1, 2, slice(3, None)
+
+
+@dataclass(frozen=True)
+class Units:
+    """What the columns of a CTC model's output stand for. Those not named here are letters."""
+
+    blank: int
+    sounds: Sequence[int] = ()
+    silent: Sequence[int] = ()
+    """Units that spell no letter of a text, such as a word delimiter."""
 
 
 @dataclass(frozen=True)
@@ -29,22 +39,20 @@ class Posterior:
     """The same for the letter or its sound."""
 
 
-def gap_emissions(emissions: np.ndarray) -> np.ndarray:
-    return np.maximum(emissions[:, BLANK], emissions.max(1) * np.exp(-FOREIGN_COST))
-
-
 def forward_backward(
-    emissions: np.ndarray, letters: np.ndarray, word_starts: np.ndarray, prior: np.ndarray
+    emissions: np.ndarray, letters: np.ndarray, word_starts: np.ndarray, units: Units, prior: np.ndarray | None = None
 ) -> Posterior:
-    """`emissions` has each frame's probability of each unit, and `prior` each letter's weight for each sound."""
+    """`emissions` has each frame's probability of each unit, and `prior` each letter's weight for no sound and each."""
     frames, count, words = len(emissions), len(letters), len(word_starts)
     emissions = emissions.astype(np.float64)
+    prior = np.ones((count, 1 + len(units.sounds))) if prior is None else prior
+    blanks = emissions[:, [units.blank, *units.silent]].sum(1)
     silent, voiced = prior[:, 0], prior[:, 1:]
     state_emissions = np.empty((frames, count, 3 + voiced.shape[1]))
     state_emissions[..., _LETTER] = emissions[:, letters]
-    state_emissions[..., _BLANK] = state_emissions[..., _REST] = emissions[:, BLANK, None]
-    state_emissions[..., _SOUNDS] = emissions[:, None, FIRST_SOUND + 1 :]
-    in_gap = gap_emissions(emissions)
+    state_emissions[..., _BLANK] = state_emissions[..., _REST] = blanks[:, None]
+    state_emissions[..., _SOUNDS] = emissions[:, None, list(units.sounds)]
+    in_gap = np.maximum(blanks, emissions.max(1) * np.exp(-FOREIGN_COST))
 
     word_ends = np.append(word_starts[1:], count) - 1
     boundaries = np.append(word_starts, count)

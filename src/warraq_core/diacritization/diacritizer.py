@@ -1,0 +1,101 @@
+"""The diacritization stage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import numpy as np
+
+from warraq_core.audio.decoding import Audio, stream_audio
+from warraq_core.audio.progress import audio_progress
+from warraq_core.diacritization.choice import Endings, Lexicon, allowed_marks
+from warraq_core.diacritization.evidence import Weighing, weigh_sound
+from warraq_core.diacritization.marking import Belief, Part, mark_texts
+from warraq_core.diacritization.reading import Reading
+from warraq_core.diacritization.recording import encode_recording
+from warraq_core.diacritization.scoring import TextScorer
+from warraq_core.diacritization.settings import DiacritizerSettings
+from warraq_core.errors import InputError
+from warraq_core.runtime.runner import Parts
+
+_MOST_SPOKEN_CHARACTERS = 2_000_000
+
+
+@dataclass(frozen=True)
+class DiacritizationOptions:
+    """
+    Args:
+        endings: "all", "pausal" (no ending before a pause) or "none".
+        lexicon: Names whose spelling is fixed.
+        return_words: Give each word's `text`, `span` in the input and `confidence`, also without audio.
+        passes: MC-dropout passes for each model.
+        all_passes: Make every pass, even when more could not plausibly change a letter.
+        lattice: False leaves only prefix fusion to use the audio.
+    """
+
+    endings: Endings = "all"
+    lexicon: Lexicon | None = None
+    return_words: bool = False
+    passes: int | None = None
+    all_passes: bool = False
+    lattice: bool = True
+
+    def __post_init__(self) -> None:
+        if self.endings not in get_args(Endings):
+            raise InputError(f"endings is one of {', '.join(get_args(Endings))}, not {self.endings!r}")
+        if self.passes is not None and self.passes < 1:
+            raise InputError(f"passes must be at least 1, not {self.passes}")
+
+
+_DEFAULTS = DiacritizationOptions()
+
+
+class Diacritizer:
+    def __init__(self, parts: Parts) -> None:
+        self.parts, self.settings = parts, DiacritizerSettings.of(**parts.settings)
+        self.listens = any(member.listens for member in self.settings.members)
+
+    def diacritize(
+        self, inputs: Sequence[tuple[str, Audio | None]], options: DiacritizationOptions = _DEFAULTS
+    ) -> list[dict[str, Any]]:
+        """A result for each text and its recording, if it has one."""
+        scorer = TextScorer(self.settings, self.parts, options.passes or self.settings.passes, not options.all_passes)
+        texts = [text for text, audio in inputs if audio is None]
+        unheard = iter(mark_texts(texts, scorer.from_text, options.endings, options.lexicon, options.return_words))
+        return [
+            next(unheard) if audio is None else self._with_audio(text, audio, scorer, options) for text, audio in inputs
+        ]
+
+    def _with_audio(
+        self, text: str, audio: Audio, scorer: TextScorer, options: DiacritizationOptions
+    ) -> dict[str, Any]:
+        if not self.listens:
+            raise InputError("this diacritizer was trained on text alone and cannot use audio")
+        if len(text) > _MOST_SPOKEN_CHARACTERS:
+            raise InputError(f"a text with a recording may have {_MOST_SPOKEN_CHARACTERS:,} characters; split both")
+        part = Part(text, options.lexicon)
+        belief = self.listen(part.hinted, audio, scorer, options.lattice)
+        fit = None if belief.evidence is None else round(belief.evidence.fit, 3)
+        return {**part.finish(belief, options.endings, True), "used_audio": belief.used_audio, "fit": fit}
+
+    def listen(self, reading: Reading, audio: Audio, scorer: TextScorer, lattice: bool) -> Belief:
+        members = self.settings.members
+        recording = encode_recording(audio_progress(stream_audio(audio), audio, "Listening"), members, self.parts)
+        has_lattice = lattice and bool(recording.emissions) and len(reading.ids) > 0
+        if recording.prefixes and len(reading.ids):
+            fused = scorer.with_prefixes(reading, recording)
+            if not has_lattice:
+                return Belief(fused, fused, used_audio=True)
+        from_text = scorer.from_text([reading])[0]
+        if not has_lattice:
+            return Belief(from_text, from_text)
+
+        listener = members[min(recording.emissions)]
+        by_member = [np.concatenate(pieces) for pieces in recording.emissions.values()]
+        emissions = np.mean([each[: min(map(len, by_member))] for each in by_member], axis=0)
+        prior = np.where(allowed_marks(reading), (fused if recording.prefixes else from_text) + 1e-12, 0)
+        evidence = weigh_sound(reading.ids, prior / prior.sum(1, keepdims=True), emissions, Weighing())
+        if not evidence.fits(reading.ids, listener.min_fit):
+            return Belief(from_text, from_text, evidence)
+        combined = prior * evidence.likelihoods**listener.acoustic_weight
+        return Belief(combined / combined.sum(1, keepdims=True), from_text, evidence, used_audio=True)
