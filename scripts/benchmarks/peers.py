@@ -39,7 +39,8 @@ def stock_ctc(model: str) -> Callable[[Any], str]:
     """Long recordings go in pieces of the length of Warraq's, with no overlap, which is fastest."""
     from transformers import pipeline
 
-    from warraq_core.audio.decoding import load_audio  # the import also registers the head
+    import warraq  # noqa: F401  (it registers the head)
+    from warraq_core.audio.decoding import load_audio
 
     recognize = pipeline("automatic-speech-recognition", model)
 

@@ -43,7 +43,10 @@ class WarraqPipeline(Pipeline, Generic[Stage]):
         super().__init__(model.eval(), **kwargs)
         # In a process group, transformers leaves the model wherever it is.
         if device not in (None, -1) and torch.distributed.is_available() and torch.distributed.is_initialized():
-            self.device = torch.device(device) if torch.accelerator.is_available() else self.device
+            # As elsewhere, a number stands for the CPU on a machine with no accelerator.
+            self.device = torch.device(
+                "cpu" if isinstance(device, int) and not torch.accelerator.is_available() else device
+            )
             self.model.to(self.device)
 
     @classmethod
