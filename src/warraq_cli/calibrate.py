@@ -4,14 +4,12 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
-from warraq_cli.options import Encoding, Model, Overwrite, Running, grouped
+from warraq_cli.options import Encoding, Model, Overwrite, Running
 from warraq_cli.outputs import check_model_folder
+from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import emit
 
 
-@grouped
 def calibrate(
     data: Annotated[list[Path], Argument(exists=True, help="Punctuated text that the model was not trained on.")],
     *,

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
 from warraq_cli.options import Overwrite
 from warraq_cli.outputs import check_model_folder
+from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import say
 
 

@@ -3,9 +3,8 @@
 from importlib.util import find_spec
 from typing import Annotated
 
-from typer import Option
-
 from warraq_cli.failures import Refusal
+from warraq_cli.parsing import Option
 
 Name = Annotated[str | None, Option(help="A folder or Hub id.")]
 

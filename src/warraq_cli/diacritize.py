@@ -5,19 +5,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
-
 from warraq_cli.corpus import json_lines, run_corpus
 from warraq_cli.failures import Refusal
-from warraq_cli.options import ModelNames, Output, Overwrite, Passes, Reading, Running, Text, grouped
+from warraq_cli.options import ModelNames, Output, Overwrite, Passes, Reading, Running, Text
 from warraq_cli.outputs import check_output, check_suffix
+from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import check_sources, emit, read_input, say
 
 if TYPE_CHECKING:
     from warraq_core.diacritization.diacritizer import DiacritizationOptions
 
 
-@grouped
 def diacritize(
     file: Annotated[str | None, Argument(help="A text file or a speech corpus. Standard input if left out.")] = None,
     *,

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
-
 from warraq_cli.failures import Refusal
 from warraq_cli.options import (
     Encoding,
@@ -20,10 +18,9 @@ from warraq_cli.options import (
     Passes,
     Reading,
     Running,
-    command_group,
-    grouped,
 )
 from warraq_cli.outputs import Source, check_apart_from_corpus, check_output, check_suffix
+from warraq_cli.parsing import Argument, Option, group
 from warraq_cli.terminal import check_sources, emit, say
 
 
@@ -32,7 +29,6 @@ def _existing(sources: list[str]) -> list[str]:
     return sources
 
 
-app = command_group("Measure a model against references.\n\nExample: warraq evaluate diacritizer vowelled.txt")
 Data = Annotated[list[str], Argument(callback=_existing, help="The references.")]
 By = Annotated[str, Option(help="Also give the errors for each value of this column.")]
 _SUFFIXES = {"table": (".txt",), "json": (".json",), "html": (".html", ".htm")}
@@ -56,8 +52,6 @@ class Reporting:
         return self.kind or next((kind for kind, suffixes in _SUFFIXES.items() if suffix in suffixes), "table")
 
 
-@app.command()
-@grouped
 def recognizer(
     data: Data,
     *,
@@ -100,8 +94,6 @@ def recognizer(
         raise Refusal(f"{len(transcribed) - len(results)} rows failed, and are not in the figures")
 
 
-@app.command()
-@grouped
 def punctuator(
     data: Annotated[list[Path], Argument(exists=True, help="Punctuated text, or IWSLT's words and labels.")],
     *,
@@ -129,8 +121,6 @@ def punctuator(
     reporting.write(punctuation_report(evaluate_punctuator(pipeline, texts, protocol, lookahead, max_words), protocol))
 
 
-@app.command()
-@grouped
 def diacritizer(
     data: Data,
     *,
@@ -168,3 +158,12 @@ def _column(rows: Any, name: str) -> list[str]:
     if name != "speaker":
         raise Refusal(f"there is no column {name!r}; the data has {', '.join(rows.column_names)}")
     return [""] * len(rows)
+
+
+commands = group(
+    "evaluate",
+    "Measure a model against references.\n\nExample: warraq evaluate diacritizer vowelled.txt",
+    recognizer,
+    punctuator,
+    diacritizer,
+)

@@ -23,7 +23,7 @@ def explain(error: BaseException) -> Failure | None:
     line = " ".join(str(error).strip().partition("\n")[0].split())
     if hasattr(error, "format_message"):
         return Failure(" ".join(error.format_message().split()), 2)
-    if names & {"KeyboardInterrupt", "Abort"}:
+    if "KeyboardInterrupt" in names:
         return Failure("interrupted", 130)
     if type(error).__name__ in ("Refusal", "InputError"):
         return Failure(line)

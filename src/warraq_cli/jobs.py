@@ -6,11 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
-
 from warraq_cli.failures import Refusal
 from warraq_cli.options import KeepArabicMarks, Language, Reading, check_models
 from warraq_cli.outputs import Source
+from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import check_sources
 
 

@@ -4,10 +4,10 @@ import gc
 import sys
 from importlib import import_module
 
-import typer
+import click
 
 from warraq_cli.failures import explain
-from warraq_cli.options import command_group
+from warraq_cli.parsing import command, group
 from warraq_cli.terminal import configure, say
 
 _COMMANDS = (
@@ -24,31 +24,29 @@ _COMMANDS = (
 )
 
 
-def _application(typed: str) -> typer.Typer:
-    app = command_group("Speech to finished text: recognition, punctuation and Arabic diacritization.")
-    app.callback()(lambda: None)  # keeps a lone command a subcommand
+def _application(typed: str) -> click.Group:
+    app = group("warraq", "Speech to finished text: recognition, punctuation and Arabic diacritization.")
     for name in [typed] if typed in _COMMANDS else _COMMANDS:
         module = import_module(f"warraq_cli.{name}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
-        else:
-            app.command()(getattr(module, name))
+        app.add_command(module.commands if hasattr(module, "commands") else command(getattr(module, name)))
     return app
 
 
 def run(arguments: list[str]) -> int:
     """The exit status. A failure that is not a bug gives one line."""
-    arguments = arguments or ["--help"]
+    arguments = list(arguments) or ["--help"]
     try:
-        status = _application(arguments[0])(arguments, prog_name="warraq", standalone_mode=False) or 0
-        if status == 130:
-            raise KeyboardInterrupt  # typer has turned it into a status
+        app = _application(arguments[0])
+        with app.make_context("warraq", arguments) as context:
+            app.invoke(context)
+    except click.exceptions.Exit as leaving:  # after --help
+        return leaving.exit_code
     except (Exception, KeyboardInterrupt) as error:
         if (explained := explain(error)) is None:
             raise
         say(explained.message)
         return explained.status
-    return int(status)
+    return 0
 
 
 def main() -> None:

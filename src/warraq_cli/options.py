@@ -1,16 +1,11 @@
 """Options that several commands share."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-import typer
-from typer import Argument, Option
-
 from warraq_cli.outputs import output_file
+from warraq_cli.parsing import Argument, Option
 
 if TYPE_CHECKING:
     from warraq_cli.models import Models
@@ -75,24 +70,3 @@ class Running:
         from warraq.loading import load_pipeline
 
         return load_pipeline(task, list(filter(None, names)), self.precision, self.device)
-
-
-def command_group(summary: str) -> typer.Typer:
-    return typer.Typer(help=summary, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-
-
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Lets a command take a dataclass of options as one parameter, which typer cannot do itself."""
-    own = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
-    fields = {name: inspect.signature(kind).parameters for name, kind in groups.items()}
-
-    @functools.wraps(command)
-    def gather(**values: Any) -> None:
-        gathered = {name: kind(**{key: values.pop(key) for key in fields[name]}) for name, kind in groups.items()}
-        command(**values, **gathered)
-
-    flat = [one for each in own for one in (fields[each.name].values() if each.name in groups else [each])]
-    gather.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in flat])  # type: ignore[attr-defined]
-    gather.__annotations__ = {each.name: each.annotation for each in flat}
-    return gather

@@ -6,17 +6,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
-
 from warraq_cli.failures import Refusal
-from warraq_cli.options import Encoding, Lookahead, Model, Output, Overwrite, Running, Text, TextFile, grouped
+from warraq_cli.options import Encoding, Lookahead, Model, Output, Overwrite, Running, Text, TextFile
 from warraq_cli.outputs import check_output
+from warraq_cli.parsing import Option
 from warraq_cli.terminal import emit, read_input
 
 _WORDS_AT_ONCE = 1000
 
 
-@grouped
 def punctuate(
     file: TextFile = None,
     *,

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
 from warraq_cli.options import Public, WithRareText
+from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import emit
 
 

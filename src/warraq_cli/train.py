@@ -4,16 +4,11 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
-from typer import Option
-
 from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions, recipe_of
-from warraq_cli.options import Overwrite, Public, Reading, WithRareText, command_group, grouped
+from warraq_cli.options import Overwrite, Public, Reading, WithRareText
 from warraq_cli.outputs import check_apart_from_runs, check_model_folder
+from warraq_cli.parsing import Option, group
 from warraq_cli.terminal import emit, say
-
-app = command_group(
-    "Train a model. Run the same command again to resume.\n\nExample: warraq train recognizer clips/ --output model"
-)
 
 
 @dataclass(frozen=True)
@@ -24,8 +19,6 @@ class Saving:
     with_rare_text: WithRareText = False
 
 
-@app.command()
-@grouped
 def recognizer(
     *,
     job: JobOptions,
@@ -47,8 +40,6 @@ def recognizer(
     return emit([f"{plan}\n"])
 
 
-@app.command()
-@grouped
 def punctuator(job: JobOptions, stage: PunctuatorOptions, saving: Saving, reading: Reading) -> None:
     """Train a punctuator on punctuated text, and calibrate it.
 
@@ -57,8 +48,6 @@ def punctuator(job: JobOptions, stage: PunctuatorOptions, saving: Saving, readin
     _train("punctuation", job, stage, saving, reading)
 
 
-@app.command()
-@grouped
 def diacritizer(job: JobOptions, stage: DiacritizerOptions, saving: Saving, reading: Reading) -> None:
     """Train a diacritizer on vowelled text, or on recordings with vowelled transcripts.
 
@@ -94,3 +83,12 @@ def _train(name: str, options: JobOptions, stage: Any, saving: Saving, reading: 
         if saving.push_to_hub:
             access: dict[str, Any] = {"private": not saving.public, "with_rare_text": saving.with_rare_text}
             say(f"pushed {push_folder(job.output, saving.push_to_hub, **access)}")
+
+
+commands = group(
+    "train",
+    "Train a model. Run the same command again to resume.\n\nExample: warraq train recognizer clips/ --output model",
+    recognizer,
+    punctuator,
+    diacritizer,
+)

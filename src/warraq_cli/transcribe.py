@@ -6,12 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
-
 from warraq_cli.corpus import run_corpus
 from warraq_cli.failures import Refusal
-from warraq_cli.options import Greedy, Language, Model, Overwrite, Reading, Running, grouped
+from warraq_cli.options import Greedy, Language, Model, Overwrite, Reading, Running
 from warraq_cli.outputs import check_output, check_outputs, check_suffix, names_folder, output_file
+from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import check_sources, emit, say
 
 Transcribe = Callable[[list[Any]], list[dict[str, Any]]]
@@ -19,7 +18,6 @@ Format = Literal["txt", "srt", "vtt", "json", "eaf", "textgrid"]
 _SUFFIXES = {kind: f".{kind}" for kind in Format.__args__} | {"textgrid": ".TextGrid"}  # type: ignore[attr-defined]
 
 
-@grouped
 def transcribe(
     audio: Annotated[list[str], Argument(help="Audio or video files, or a speech corpus.")],
     *,

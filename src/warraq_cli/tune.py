@@ -5,18 +5,12 @@ import re
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
-from typer import Option
-
 from warraq_cli.failures import Refusal
 from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions, recipe_of
-from warraq_cli.options import Reading, command_group, grouped
+from warraq_cli.options import Reading
 from warraq_cli.outputs import check_own_folder
+from warraq_cli.parsing import Option, group
 from warraq_cli.terminal import emit, say
-
-app = command_group(
-    "Search for training settings with Optuna. The same command resumes the study, or joins it as another worker."
-    "\n\nExample: warraq tune diacritizer Train/ --output study --trials 30"
-)
 
 
 @dataclass(frozen=True)
@@ -29,8 +23,6 @@ class Search:
     ] = None
 
 
-@app.command()
-@grouped
 def recognizer(job: JobOptions, stage: RecognizerOptions, search: Search, reading: Reading) -> None:
     """Search for the lowest CER.
 
@@ -39,8 +31,6 @@ def recognizer(job: JobOptions, stage: RecognizerOptions, search: Search, readin
     _tune("recognition", job, stage, search, reading)
 
 
-@app.command()
-@grouped
 def punctuator(job: JobOptions, stage: PunctuatorOptions, search: Search, reading: Reading) -> None:
     """Search for the highest F1.
 
@@ -49,8 +39,6 @@ def punctuator(job: JobOptions, stage: PunctuatorOptions, search: Search, readin
     _tune("punctuation", job, stage, search, reading, searching=True)
 
 
-@app.command()
-@grouped
 def diacritizer(job: JobOptions, stage: DiacritizerOptions, search: Search, reading: Reading) -> None:
     """Search for the lowest WER.
 
@@ -84,3 +72,13 @@ def _range(typed: str) -> tuple[str, tuple[float, float]]:
     if match is None or float(match[2]) > float(match[3]):
         raise Refusal(f"--range takes NAME=LOW:HIGH, not {typed!r}")
     return match[1], (json.loads(match[2]), json.loads(match[3]))
+
+
+commands = group(
+    "tune",
+    "Search for training settings with Optuna. The same command resumes the study, or joins it as another worker."
+    "\n\nExample: warraq tune diacritizer Train/ --output study --trials 30",
+    recognizer,
+    punctuator,
+    diacritizer,
+)

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from warraq_core.runtime.cache import fingerprint
 from warraq_core.runtime.hardware import hardware_name, thread_count
 from warraq_core.runtime.manifest import Facts, find_entry, make_entry
-from warraq_core.runtime.onnx_runner import RUNTIME_VERSION, OnnxRunner
+from warraq_core.runtime.onnx_runner import OnnxRunner, runtime_version
 from warraq_core.runtime.runner import Parts, Runner
 from warraq_core.runtime.stamps import code_stamp, model_stamp
 
@@ -35,7 +35,9 @@ class Export:
     def __init__(self, names: Sequence[str], setup: object, load: Callable[[], Source]) -> None:
         """`names` has several models for an ensemble. `setup` is whatever else `load` depends on."""
         stamps = [model_stamp(name, ask_hub=True) for name in names]
-        self.key = fingerprint([ascii((names, stamps, setup, code_stamp(), RUNTIME_VERSION, hardware_name())).encode()])
+        self.key = fingerprint(
+            [ascii((names, stamps, setup, code_stamp(), runtime_version(), hardware_name())).encode()]
+        )
         self._load, self._lock = cache(load), threading.RLock()
         self._runners: dict[str, Runner] = {}
         self._files: dict[str, bytes] = {}

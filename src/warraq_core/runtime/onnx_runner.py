@@ -1,14 +1,22 @@
 """An exported graph in ONNX Runtime."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import onnxruntime
 
 from warraq_core.runtime.manifest import Entry
 
+if TYPE_CHECKING:  # training needs no ONNX Runtime
+    from onnxruntime import InferenceSession, SessionOptions
+
 GRAPH, WEIGHTS = "graph.onnx", "weights.bin"
-RUNTIME_VERSION = onnxruntime.__version__
+
+
+def runtime_version() -> str:
+    import onnxruntime
+
+    return onnxruntime.__version__
 
 
 def input_name(number: int) -> str:
@@ -17,6 +25,8 @@ def input_name(number: int) -> str:
 
 def optimize(exported: Path, folder: Path) -> None:
     """Saves the graph as ONNX Runtime rewrites it, with weights that can be mapped, so that it opens in an instant."""
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     options.optimized_model_filepath = str(folder / GRAPH)
@@ -29,6 +39,8 @@ class OnnxRunner:
     """Runs what `optimize` left in a cache entry, which stays leased meanwhile."""
 
     def __init__(self, entry: Entry, threads: int) -> None:
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         # Plans are kept for each new input shape, and threads left spinning would slow the next stage.
@@ -46,7 +58,9 @@ class OnnxRunner:
         return array
 
 
-def _open(path: Path, options: onnxruntime.SessionOptions, threads: int) -> onnxruntime.InferenceSession:
+def _open(path: Path, options: "SessionOptions", threads: int) -> "InferenceSession":
+    import onnxruntime
+
     onnxruntime.disable_telemetry_events()
     options.intra_op_num_threads, options.log_severity_level = threads, 3
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
