@@ -1,10 +1,12 @@
 """A model repository on the Hub: who can see it, and what it holds."""
 
 import logging
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from huggingface_hub import HfApi
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import RepositoryNotFoundError
 
 from warraq_core.errors import InputError
@@ -14,20 +16,37 @@ logger = logging.getLogger(__name__)
 
 
 class Repository:
-    """It is made if it is not there, and so is the branch. Who can see an existing one is never changed."""
+    """It is made if it is not there, and so is the branch. Who can see an existing one is never changed.
+
+    A public one gets no text that few transcripts hold, unless `with_rare_text` says that it may.
+    `commit` takes `commit_message`, `revision`, `create_pr` and the like.
+    """
 
     def __init__(
-        self, repo_id: str, private: bool | None, token: str | bool | None, revision: str | None, create_pr: bool
+        self,
+        repo_id: str,
+        private: bool | None = None,
+        token: str | bool | None = None,
+        with_rare_text: bool = False,
+        **commit: Any,
     ) -> None:
-        self.api, self.revision = HfApi(token=token), revision
+        self.api, self.revision = HfApi(token=token), commit.get("revision")
+        self.options: dict[str, Any] = commit | {"commit_message": commit.get("commit_message") or "Upload the model"}
         self.name = self.api.create_repo(repo_id, private=private, exist_ok=True).repo_id
         is_private = self.api.model_info(self.name).private
         _refuse_public(self.name, is_private, private)
         if is_private and private is False:
             logger.warning("%s was private already, and stays so; its settings on the Hub can change that", self.name)
-        self.for_public = private is False or not is_private
-        if revision and not create_pr and not revision.startswith("refs/"):
-            self.api.create_branch(self.name, branch=revision, exist_ok=True)
+        self.hides_rare_text = (private is False or not is_private) and not with_rare_text
+        if self.revision and not commit.get("create_pr") and not self.revision.startswith("refs/"):
+            self.api.create_branch(self.name, branch=self.revision, exist_ok=True)
+
+    def commit(self, files: Mapping[str, Path | bytes], stale: Iterable[str] = ()) -> Any:
+        operations: list[CommitOperationAdd | CommitOperationDelete] = [
+            *(CommitOperationAdd(name, content) for name, content in sorted(files.items())),
+            *(CommitOperationDelete(name, is_folder=False) for name in sorted(stale)),
+        ]
+        return self.api.create_commit(self.name, operations, **self.options)
 
     def model(self, downloads: Path) -> SavedModel:
         info = self.api.model_info(self.name, revision=self.revision)

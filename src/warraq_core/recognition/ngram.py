@@ -80,7 +80,8 @@ class CharacterNgram:
         return 0.0
 
     def to_bytes(self) -> bytes:
-        tensors, metadata = {}, {}
+        tensors: dict[str, np.ndarray] = {}
+        metadata = {}
         for model in filter(None, {self, self.public}):
             tensors |= {f"{model._prefix}grams": model.grams, f"{model._prefix}counts": model.counts}
             settings = {"size": model.size, "order": model.order, "weight": model.weight, "bonus": model.bonus}

@@ -73,7 +73,7 @@ def file_digest(path: Path) -> bytes:
     if not path.is_file():
         return b""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).digest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_128).digest()
 
 
 def write_text(path: Path, text: str) -> None:
