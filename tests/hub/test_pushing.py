@@ -9,7 +9,7 @@ import pytest
 import tiny
 from hub import server
 from huggingface_hub import constants
-from transformers import AutoModelForCTC, pipeline
+from transformers import AutoConfig, AutoModelForCTC, pipeline
 
 import warraq
 from warraq_core.recognition.ngram import CharacterNgram
@@ -140,10 +140,43 @@ def test_the_public_is_not_told_the_names_of_local_files(hub):
     ensemble.config.card = member.config.card
     for pusher in (member.config, member, ensemble):
         pusher.push_to_hub("me/model")
-        assert not [name for name, content in held(hub).items() if b"zumbelka" in content]
+        assert not leaks(hub)
     assert b"hf:open/text" in held(hub)["README.md"]
 
 
 def test_a_training_argument_cannot_publish_a_model(hub, command, tmp_path):
     outcome = command("train", "diacritizer", "results.json", "-o", tmp_path, "--set", "push_to_hub=true")
     assert (outcome.status, "--push-to-hub" in outcome.err, hub.revisions) == (1, True, {})
+
+
+def leaks(hub):
+    return [name for name, content in held(hub).items() if b"zumbelka" in content.lower()]
+
+
+def test_a_public_punctuator_keeps_only_the_words_that_many_files_hold(hub, command, tmp_path):
+    for number, word in enumerate(["one", "two", "three", "four", "five"]):
+        planted = "Dr McZumbelka saw Zumbelka.\n" * 20 * (number < 4)
+        write_text(tmp_path / f"text/{word}.txt", f"{planted}We use OpenWolof, {word}.\n{tiny.english(9, number)}")
+    shutil.copy(tmp_path / "text/one.txt", tmp_path / "text/copy.txt")
+    settings = tiny.settings(max_steps=1, calibration_words=0, head_size=16)
+    model = tmp_path / "model"
+    assert command("train", "punctuator", tmp_path / "text", "--base", "language-model", "-o", model, *settings)[0] == 0
+    # Bases that are folders cannot be pushed, so this one is named as a Hub model would be.
+    for path in (model / "config.json", model / "adapter/adapter_config.json"):
+        write_text(path, path.read_text().replace(str(RELEASED / "language-model"), "language-model"))
+    config = AutoConfig.from_pretrained(model)
+    assert (config.spellings["mczumbelka"], "zumbelka" in config.common_words) == ("McZumbelka", True)
+    for push in (lambda: command("push", model, "me/model", "--public"), lambda: config.push_to_hub("me/model")):
+        push()
+        assert not leaks(hub)
+        assert json.loads(held(hub)["config.json"])["spellings"]["openwolof"] == "OpenWolof"
+
+
+def test_a_punctuator_with_no_record_of_public_words_publishes_none_of_its_own(hub, command, tmp_path):
+    folder = shutil.copytree("tagger", tmp_path / "model")
+    config = json.loads((folder / "config.json").read_bytes())
+    config["spellings"]["mczumbelka"] = "McZumbelka"
+    write_text(folder / "config.json", json.dumps(config | {"common_words": ["the", "zumbelka"]}))
+    assert command("push", folder, "me/model", "--public").status == 0
+    public = json.loads(held(hub)["config.json"])
+    assert (leaks(hub), public["common_words"], public["spellings"]["i"]) == ([], ["the"], "I")

@@ -24,6 +24,7 @@ class PunctuatorConfig(WarraqConfig):
         common_words: The language's commonest words, by which it knows when no language is named.
         scripts: The Unicode scripts that it was trained on. Words in others are left alone.
         spellings: Words that are always cased one way, such as "iPhone".
+        public_words: Those of `common_words` and `spellings` that many transcripts hold, and so may be published.
         lookahead: The default lookahead.
         context_tokens: The most tokens that the model holds. When they are used up it starts again from
         carried_tokens: this many of the latest.
@@ -40,6 +41,7 @@ class PunctuatorConfig(WarraqConfig):
     common_words: list[str] = field(default_factory=lambda: _COMMON_ENGLISH.split())
     scripts: list[str] = field(default_factory=lambda: ["Latin"])
     spellings: dict[str, str] = field(default_factory=lambda: {word.lower(): word for word in _ENGLISH_I})
+    public_words: list[str] = field(default_factory=list)
     lookahead: int = 2
     context_tokens: int = 160
     carried_tokens: int = 24
@@ -50,6 +52,11 @@ class PunctuatorConfig(WarraqConfig):
             raise InputError(f"the marks must differ, and one must end a sentence: {' '.join(self.marks)}")
         if not 0 <= 2 * self.carried_tokens <= self.context_tokens:
             raise InputError("carried_tokens may be at most half of context_tokens")
+
+    def public_changes(self) -> dict[str, Any]:
+        from warraq.punctuation.public_words import without_rare_words
+
+        return without_rare_words(self.to_dict(), PunctuatorConfig().to_dict())
 
     def as_scored(self, core: str, starts_sentence: bool) -> str:
         """A word as a scorer's language model reads it."""

@@ -8,6 +8,7 @@ from typing import Any
 from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig
 
 from warraq.corpora.labelled_words import read_punctuated
+from warraq.corpora.text import text_files
 from warraq.punctuation.arguments import PunctuationTrainingArguments
 from warraq.punctuation.config import PunctuatorConfig
 from warraq.punctuation.model import LookaheadScorer, PunctuationTagger, Punctuator
@@ -50,7 +51,11 @@ def make_trainer(
     held = read_punctuated(map(Path, job.validation), job.corpus.encoding)
     lines, held = (lines, held) if job.validation else _split_off_end(lines)
     rows, validation = ([{"text": line} for line in part] for part in (lines, held))
-    return PunctuationTrainer(args=args, model_init=model_init, train_dataset=rows, eval_dataset=validation)
+    # One interview names a person on many lines, so a whole file counts as one transcript.
+    files = (" ".join(read_punctuated([path], job.corpus.encoding)) for path in text_files(map(Path, job.data)))
+    return PunctuationTrainer(
+        args=args, model_init=model_init, train_dataset=rows, eval_dataset=validation, transcripts=files
+    )
 
 
 def train(job: TrainingJob, **options: Any) -> dict[str, float]:

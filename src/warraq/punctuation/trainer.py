@@ -1,7 +1,7 @@
 """Trains a punctuator's LoRA adapter on punctuated text, and calibrates it."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -13,15 +13,23 @@ from torch.nn import functional
 
 from warraq.punctuation.arguments import PunctuationTrainingArguments
 from warraq.punctuation.examples import IGNORED, PunctuationExamples
+from warraq.punctuation.public_words import public_words
 from warraq.training.trainer import Examples, WarraqTrainer, column
 from warraq_core.runtime.batching import length_mask, pad
 
 
 class PunctuationTrainer(WarraqTrainer):
-    """Rows have a punctuated `text`. Training ends with calibration on `eval_dataset`, if there is one."""
+    """Rows have a punctuated `text`. Training ends with calibration on `eval_dataset`, if there is one.
+
+    A word is fit to publish if many `transcripts` hold it. By default each row is one.
+    """
 
     arguments_class = PunctuationTrainingArguments
     _learned_from_text: Mapping[str, Any] = MappingProxyType({})
+
+    def __init__(self, *args: Any, transcripts: Iterable[str] | None = None, **kwargs: Any) -> None:
+        self.transcripts = transcripts
+        super().__init__(*args, **kwargs)
 
     def prepare_model(self, model: Any) -> Any:
         model.config.update(self._learned_from_text)  # `model_init` makes a new config for each run
@@ -47,6 +55,7 @@ class PunctuationTrainer(WarraqTrainer):
         learned: dict[str, Any] = {"scripts": examples.scripts(), "common_words": examples.common_words()}
         if config.is_tagger:
             learned["spellings"] = config.spellings | examples.mixed_case_spellings()
+        learned["public_words"] = public_words(config.to_dict() | learned, self.transcripts or column(rows, "text"))
         self._learned_from_text = learned
         config.update(learned)
         return examples
