@@ -39,7 +39,7 @@ def transcribe(
     Example: warraq transcribe interview.m4a --output interview.srt
     """
     check_sources(audio if len(audio) == 1 else [])  # one of several is reported beside those that work
-    from warraq_core.documents.corpus_kinds import is_speech_corpus
+    from warraq_core.documents.corpus_kinds import TABLE_SUFFIXES, is_speech_corpus
 
     inputs = [*audio, model, punctuator, diacritizer]
     stages = [False if stage == "none" else stage for stage in (punctuator, diacritizer)]
@@ -48,7 +48,11 @@ def transcribe(
     def load() -> Transcribe:
         return partial(models.transcriber(model, *stages).transcribe, language=language, greedy=greedy)
 
-    if not any(is_speech_corpus(name, reading.audio_column, reading.encoding) for name in audio):
+    # No table is a recording, and the corpus's reader says what one lacks.
+    if not any(
+        name.lower().endswith(TABLE_SUFFIXES) or is_speech_corpus(name, reading.audio_column, reading.encoding)
+        for name in audio
+    ):
         written, targets = _targets(audio, kind, output)
         check_outputs([path for _, path in targets if path], overwrite, inputs)
         return _transcribe_files(load(), targets, written)

@@ -97,6 +97,8 @@ def test_times_start_at_the_origin_of_the_recording_that_is_read(tmp_path):
     content = elan({'"speech"': [(0.5, 2.5005, "the river")]}, media)
     write(tmp_path, {"story.eaf": content, "film.mp4": 0.1, "take 2.wav": 0.1})
     assert pairs(tmp_path / "story.eaf", tmp_path) == [("the river", "take 2.wav", 4.5, 6.5005)]
+    with pytest.raises(InputError, match=r"links to take 2\.wav, but is named after story\.wav"):
+        pairs(write(tmp_path, {"story.wav": 0.1}))
 
 
 def test_the_transcript_may_hang_from_a_tier_of_references(tmp_path):
@@ -155,6 +157,8 @@ def test_a_cue_may_end_with_a_number(tmp_path):
     [
         ("story.srt", "1\n00:00:00,000 --> 00:00:02,000\none\n\n2\ntwo\n"),
         ("story.vtt", "WEBVTT\n00:00.000 --> 00:02.000\none\n\ntwo\n"),
+        ("story.sbv", "0:00:00.000,0:00:02.000\none\nline\n\ntwo\n"),
+        ("story.sbv", "0:00:00.000,0:00:02.000\none\nline\n\n0:00:02.f00,0:00:03.000\ntwo\n"),
         ("story.vtt", "WEBVTT\n00:00.000 --> 00:02.000\none\n\n00:02.000 --> 00:1d.000\ntwo\n"),
     ],
 )

@@ -1,11 +1,14 @@
 import json
 import shutil
+import threading
 
 import datasets
 import pyarrow as pa
 import pytest
 import tiny
 from corpus_files import write
+from hub.data_server import DataHub
+from huggingface_hub import HfFileSystem, constants, hf_api
 from pyarrow import parquet
 
 from warraq import InputError, read_speech_corpus
@@ -111,6 +114,40 @@ def test_a_split_of_each_kind_of_data_set(tmp_path, layout):
     folder = made(tmp_path / "set", layout)
     assert contents(f"hf:{folder}") == TRAIN
     assert contents(f"hf:{folder}::test") == TEST
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    with DataHub(tmp_path / "set") as hub:
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        file = "/{repo_id}/resolve/{revision}/"
+        settings = {"ENDPOINT": hub.url, "HUGGINGFACE_CO_URL_TEMPLATE": f"{hub.url}{file}{{filename}}"}
+        settings |= {"HF_HUB_CACHE": str(tmp_path / "downloads"), "HF_HUB_OFFLINE": False}
+        for name, value in (settings | {"HF_HUB_DISABLE_XET": True, "HF_HUB_DISABLE_TELEMETRY": True}).items():
+            monkeypatch.setattr(constants, name, value)
+        settings = {"HF_ENDPOINT": hub.url, "HUB_DATASETS_URL": f"{hub.url}/datasets{file}{{path}}"}
+        for name, value in (settings | {"USE_PARQUET_EXPORT": False, "HF_HUB_OFFLINE": False}).items():
+            monkeypatch.setattr(datasets.config, name, value)
+        monkeypatch.setattr(hf_api.api, "endpoint", hub.url)
+        HfFileSystem.clear_instance_cache()
+        yield hub
+        HfFileSystem.clear_instance_cache()
+        hub.shutdown()
+
+
+@pytest.mark.parametrize("layout", [audio_folder, one_table, table_and_clips, zipped, webdataset])
+def test_only_the_split_that_is_asked_for_is_downloaded(hub, layout):
+    made(hub.folder, layout)
+    assert contents("hf:me/speech") == TRAIN
+    assert hub.downloaded
+    assert not [name for name in hub.downloaded if "test" in name or "3.wav" in name]
+
+
+def test_parquet_on_the_hub(hub):
+    made(hub.folder, parquet_shards)
+    assert contents("hf:me/speech::test") == TEST
+    with pytest.raises(InputError, match="hf:me/nothing cannot be read"):
+        contents("hf:me/nothing")
 
 
 @pytest.mark.parametrize("layout", [parquet_shards, arrays, webdataset])

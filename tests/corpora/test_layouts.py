@@ -42,6 +42,7 @@ def test_times_under_their_usual_names(tmp_path, header, first, second):
         ('text,id\n"Come he said,one\nand then,two\ngo",three', "line 2: a quotation mark"),
         ("file_name,audio_path,text\n1.wav,cut/7.wav,a", "file_name or audio_path"),
         ("1.wav|a|b|c", "add a first line"),
+        ("1.wav|a line\nthat goes on", "row 2: no '.' here"),
     ],
 )
 def test_a_table_that_could_be_misread_is_refused(tmp_path, table, message):
@@ -81,7 +82,7 @@ def test_every_sheet_is_read_by_its_own_header(tmp_path, caplog):
     "table",
     [
         'c1|"In 1455 he came|"In fourteen fifty-five he came\nc2|id"|id"\n',
-        'c1|"In fourteen fifty-five he came\r\n\r\nc2|id"\r\n',
+        'My clips\r\nc1|"In fourteen fifty-five he came\r\n\r\nc2|id"\r\n',
         'wavs/c1.wav|7|"In fourteen fifty-five he came\nwavs/c2.wav|8|id"\n',
         'c1\t"In fourteen fifty-five he came\nc2\tid"\n',
     ],
@@ -155,6 +156,12 @@ def test_folders_for_training_and_testing_are_not_merged(tmp_path):
 def test_a_table_of_speakers_is_not_the_corpus(tmp_path):
     write(tmp_path, {"1.wav": 0.1, "1.txt": "a", "speakers.csv": "id,age\nanna,31\n"})
     assert pairs(tmp_path) == [("a", "1.wav")]
+
+
+def test_a_second_table_is_named(tmp_path, caplog):
+    write(tmp_path, {"1.wav": 0.1, "metadata.csv": "path,text\n1.wav,a", "more.csv": "path,text\n2.wav,b"})
+    assert pairs(tmp_path) == [("a", "1.wav")]
+    assert "metadata.csv is read, not more.csv" in caplog.text
 
 
 def test_an_unknown_layout_says_what_to_build(tmp_path):

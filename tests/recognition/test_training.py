@@ -60,6 +60,16 @@ def test_the_check_names_every_row_left_out(command, encoder, whistled, tmp_path
     assert not (tmp_path / "model").exists()
 
 
+def test_the_dry_runs_counts_add_up(command, encoder, tmp_path):
+    tiny.write_wav(tmp_path / "data/1.wav", tiny.noise(1))
+    rows = [f"1.wav,0,1,{'abcdefghij'[voice]}{word},s{voice}" for voice in range(10) for word in ("ka", "ko")]
+    rows += [f"1.wav,0,1,hello,s{voice}" for voice in range(10)] + ["1.wav,0.5,9,late,s0"]
+    (tmp_path / "data/metadata.csv").write_text("\n".join(["path,start,end,text,speaker", *rows]))
+    out = command("train", "recognizer", tmp_path / "data", "--base", encoder, "-o", tmp_path / "new", "--dry-run").out
+    for expected in ("Rows: 31", "Clips: 29", "left out: 2", "27 clips to train on, 2 to", "after its recording does"):
+        assert expected in out
+
+
 def test_fast_speech_keeps_every_frame():
     assert warraq.check_corpus([{"audio": tiny.noise(1), "text": "abcde" * 7}]).stride == 1
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import product, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,9 +61,14 @@ class Folder:
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else path.name
 
-    def called(self, name: str) -> list[Path]:
-        """The recordings of that name or stem, however the system that saved it spelled case and accents."""
-        return self._by_name.get(folded(name), [])
+    def called(self, name: str, under: str | None = None) -> list[Path]:
+        """The recordings of that name or stem, in any case and spelling of accents; `under` a folder of that name."""
+        return self._by_name.get((folded(name), under and folded(under)), [])
+
+    def beside(self, path: Path, name: str) -> list[Path]:
+        place = folded(str(path.parent))
+        nearby = self.called(name, None if path.parent == self.root else path.parent.name)
+        return [each for each in nearby if folded(str(each.parent)) == place]
 
     def path_to(self, name: str, base: Path | None = None) -> Path:
         path = Path(os.path.normpath((base or self.root) / name.replace("\\", "/")))
@@ -125,27 +130,27 @@ class Folder:
         direct = self.path_to(name, base)
         if os.path.isfile(direct):  # noqa: PTH113  # Path.is_file raises for a name that is too long
             return direct
-        place = folded(str(direct.parent))
-        return _only(name, [path for path in self.called(direct.name) if folded(str(path.parent)) == place])
+        return _only(name, self.beside(direct, direct.name))
 
     def _deeper(self, group: list[Mention]) -> dict[Mention, Path]:
         """For a table that leaves out the first folders of its paths."""
         owners, found = {folded(each.owner) for each in group}, {}
         for each in group:
             *folders, last = _parts(each.name) or ("",)
-            places = {path: _parts(self.name_of(path))[:-1] for path in self.called(last)}
+            own = self.called(last, each.owner) if each.owner else []
+            candidates = own or self.called(last, folders[-1] if folders else None)
+            places = {path: _parts(self.name_of(path))[:-1] for path in candidates}
             fitting = [path for path, place in places.items() if list(place[len(place) - len(folders) :]) == folders]
-            own = [path for path in fitting if folded(each.owner) in places[path]]
-            if path := _only(each.name, own or [path for path in fitting if owners.isdisjoint(places[path])]):
+            if path := _only(each.name, [path for path in fitting if own or owners.isdisjoint(places[path])]):
                 found[each] = path
         return found
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Path]]:
-        index = defaultdict(list)
+    def _by_name(self) -> dict[tuple[str, str | None], list[Path]]:
+        index: dict[tuple[str, str | None], list[Path]] = defaultdict(list)
         for path in self.recordings:
-            for name in (path.name, path.stem):
-                index[folded(name)].append(path)
+            for key in product((folded(path.name), folded(path.stem)), {None, *_parts(self.name_of(path))[:-1]}):
+                index[key].append(path)
         return index
 
 

@@ -24,16 +24,20 @@ def pair_up(folder: Folder, transcripts: Collection[Path]) -> dict[Path, Path]:
     named = [path for path in transcripts if folder.called(path.stem)]
     pairs = {}
     for path in named:
-        if beside := [each for each in folder.called(path.stem) if each.parent == path.parent]:
+        if beside := [each for each in folder.beside(path, path.stem) if each.parent == path.parent]:
             pairs[path] = min(beside, key=lambda each: (path.stem not in (each.stem, each.name), by_preference(each)))
     spelled = {recording for path, recording in pairs.items() if path.stem == recording.stem}
     pairs = {path: each for path, each in pairs.items() if path.stem == each.stem or each not in spelled}
     taken = {recording.with_suffix("") for recording in pairs.values()}
     trees = _Trees(folder, named)
+    mirrors = defaultdict(list)  # or a thousand speakers who each have a 1.wav would all be compared
+    for recording in folder.recordings:
+        mirrors[folded(recording.stem), *trees.places[recording.parent]].append(recording)
     claims = defaultdict(list)
     for path in named:
         if path not in pairs:
-            free = [each for each in folder.called(path.stem) if each.with_suffix("") not in taken]
+            namesakes = mirrors.get((folded(path.stem), *trees.places[path.parent])) or folder.called(path.stem)
+            free = [each for each in namesakes if each.with_suffix("") not in taken]
             if found := trees.mirroring(path, free):
                 _refuse_several(path, found)
                 claims[min(found, key=by_preference)].append(path)

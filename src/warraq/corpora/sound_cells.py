@@ -32,7 +32,7 @@ def sound_in(cell: object, row: Mapping[str, object]) -> bytes | None:
     if not isinstance(rate, int | float):
         raise InputError("a column of audio samples needs their sampling_rate")
     try:
-        data = load_audio((fields["array"], rate)).astype("<f4").tobytes()
+        data = load_audio({"array": fields["array"], "sampling_rate": rate}).astype("<f4").tobytes()
     except (ValueError, TypeError):
         return b""
     float_mono = struct.pack("<IHHIIHH", 16, 3, 1, SAMPLE_RATE, 4 * SAMPLE_RATE, 4, 32)

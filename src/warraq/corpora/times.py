@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from warraq.corpora.rows import WHOLE, Span, SpeechRow, cell_text
 from warraq_core.errors import InputError
@@ -78,10 +77,10 @@ def are_already_cut(rows: Sequence[SpeechRow], where: object) -> bool:
         except InputError:
             continue  # reported when the row is used
     beyond = [(end, length) for _, end, length in measured if 0 < length < end - _TOLERANCE]
-    paths: set[Path] = {row.path for row in rows}
+    paths = {row.path for row in rows}
     if beyond and len(paths) == len(rows) and all(_is_as_long(*each) for each in measured):
         return True
-    if beyond and all(end.is_integer() and end > 50 * length for end, length in beyond):
+    if beyond and all(end % 1 == 0 and end > 50 * length for end, length in beyond):
         raise InputError(
             f"{where}: a time of {beyond[0][0]:.0f} in a recording of {beyond[0][1]:.1f} s cannot be seconds; "
             "call columns of milliseconds start_ms and end_ms"

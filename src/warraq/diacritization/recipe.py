@@ -7,7 +7,7 @@ from typing import Any
 from peft import LoraConfig
 from transformers import AutoModel
 
-from warraq.corpora.speech import is_speech_corpus, read_speech_or_text
+from warraq.corpora.speech import read_speech_or_text
 from warraq.corpora.splitting import split_off_validation
 from warraq.diacritization.arguments import PRESETS, DiacritizationTrainingArguments, Preset
 from warraq.diacritization.config import CattWhisperConfig
@@ -17,6 +17,7 @@ from warraq.diacritization.pipeline import DiacritizationPipeline
 from warraq.diacritization.trainer import DiacritizationTrainer
 from warraq.training.job import TrainingJob, is_main_process
 from warraq_core.diacritization.reading import strip_marks
+from warraq_core.documents.corpus_kinds import is_speech_corpus
 from warraq_core.errors import InputError
 from warraq_core.runtime.names import existing, portable_name
 
@@ -69,7 +70,8 @@ def _finished_since(run: TrainingJob, job: TrainingJob) -> bool:
 
 
 def _preset(job: TrainingJob, name: str | None) -> Preset:
-    name = name or ("adapt" if job.base or is_speech_corpus(job.data[0]) else "compact")
+    is_spoken = is_speech_corpus(job.data[0], job.corpus.audio_column, job.corpus.encoding)
+    name = name or ("adapt" if job.base or is_spoken else "compact")
     if name not in PRESETS:
         raise InputError(f"the presets are {', '.join(PRESETS)}, not {name!r}")
     return PRESETS[name]

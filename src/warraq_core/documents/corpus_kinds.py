@@ -12,7 +12,7 @@ AUDIO_SUFFIXES = (
 )
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".json")
 TIER_SUFFIXES = (".eaf", ".textgrid")
-ANNOTATION_SUFFIXES = (*TIER_SUFFIXES, ".srt", ".vtt")
+ANNOTATION_SUFFIXES = (*TIER_SUFFIXES, ".srt", ".vtt", ".sbv")
 
 # Each in order of preference.
 AUDIO_COLUMNS = (

@@ -16,7 +16,7 @@ _TIME = r"-?\d+(?:: ?\d+){1,3}(?:[.,] ?\d*)?"
 _ARROW = r"(?:[-–—]+ ?>|→)"
 _TIMES = re.compile(rf"[\s\ufeff]*(?:\d+\s+)?({_TIME})\s*(?:{_ARROW}|,)\s*({_TIME})(?![\w:])")
 TIMING = re.compile(
-    rf"[\s\ufeff]*(?:(?:\d+\s+)?-?\d+:[\d:.,; ]*{_ARROW}|\d+:\d+:\d+\.\d+ ?, ?\d+:\d+:\d+\.\d+\s*$)",
+    rf"[\s\ufeff]*(?:(?:\d+\s+)?-?\d+:[\d:.,; ]*{_ARROW}|\d+:\d+:\w+\.\w+ ?, ?\d+:\d+:\w+\.\w+\s*$)",
 )
 _BROKEN_TIMING = re.compile(r"\s*\S*\d\S*\s*-->")
 _NUMBER = re.compile(r"[\s\ufeff\u200e\u200f]*\d+\s*")
@@ -42,8 +42,10 @@ def read_cues(text: str, name: str) -> list[Cue]:
     """Every cue in the file's order, empty ones too. `name` is for messages."""
     found: list[tuple[float, float, list[str]]] = []
     labelled = list(label_lines(io.StringIO(text, newline="")))
+    timing = next((line for role, line in labelled if role == "timing"), "")
+    numbered = not is_webvtt(text) and bool(re.search(_ARROW, timing))
     for number, (role, line) in enumerate(labelled, start=1):
-        if found and found[-1][2] and _has_no_times(labelled[number - 2 : number + 1], is_webvtt(text)):
+        if found and found[-1][2] and _has_no_times(labelled[number - 2 : number + 1], numbered):
             raise InputError(f"{name}, line {number}: {line.strip()[:60]!r} begins a cue that has no times")
         if role == "timing":
             if not (times := cue_times(line)):
@@ -61,14 +63,15 @@ def _cue(start: float, end: float, lines: list[str]) -> Cue:
     return Cue(start, end, " ".join(shown), voice_of("".join(lines)), shown)
 
 
-def _has_no_times(around: list[tuple[Role, str]], webvtt: bool) -> bool:
+def _has_no_times(around: list[tuple[Role, str]], numbered: bool) -> bool:
     """Whether the second of these lines opens a block of words that belong to no cue."""
     (_, before), (role, line), (next_role, following) = [*around, ("other", "")][:3]
     if before.strip() or not line.strip() or "timing" in (role, next_role):
         return False
-    if webvtt:
-        return role == "other" and not _NOT_A_CUE.match(line) and not _NUMBER.fullmatch(line) and not is_webvtt(line)
-    return bool(_NUMBER.fullmatch(line) and following.strip())
+    if numbered:  # as in SRT, whose cues may hold an empty line
+        return bool(_NUMBER.fullmatch(line) and following.strip())
+    is_aside = _NOT_A_CUE.match(line) or _NUMBER.fullmatch(line) or is_webvtt(line)
+    return not is_aside and (role == "other" or not before.strip("\r\n"))
 
 
 def is_webvtt(text: str) -> bool:

@@ -16,7 +16,7 @@ import xxhash
 
 from warraq_core.errors import InputError
 
-Kind = Literal["engines", "features"]
+Kind = Literal["engines", "features", "corpora"]
 PARTIAL = ".partial-"
 
 _GIGABYTES = 20
@@ -74,7 +74,7 @@ def prune() -> None:
     entries = []
     for path in (path for kind in get_args(Kind) for path in cache_folder(kind).iterdir() if _ENTRY.match(path.name)):
         with suppress(FileNotFoundError):  # another process is pruning too
-            size = sum(file.stat().st_size for file in (path, *path.rglob("*")))
+            size = sum(file.lstat().st_size for file in (path, *path.rglob("*")))
             entries.append((time.time() - path.stat().st_mtime, size, path))
     excess = sum(size for _, size, _ in entries) - _size_limit()
     for age, size, path in sorted(entries, key=lambda entry: (entry[2].name.startswith(PARTIAL), entry[0]))[::-1]:

@@ -1,4 +1,4 @@
-"""The utterances of an SRT or WebVTT file."""
+"""The utterances of an SRT, WebVTT or SBV file."""
 
 from itertools import pairwise
 from pathlib import Path

@@ -59,7 +59,7 @@ class ElanFile:
     def _spans(self) -> dict[str | None, tuple[float, float]]:
         slots = self.document.iterfind("TIME_ORDER/TIME_SLOT")
         times = {slot.get("TIME_SLOT_ID"): self._seconds(value) for slot in slots if (value := slot.get("TIME_VALUE"))}
-        spans = {}
+        spans: dict[str | None, tuple[float, float]] = {}
         for tier in self.document.iter("TIER"):
             following = defaultdict(list)
             for each in tier.iterfind("ANNOTATION/ALIGNABLE_ANNOTATION"):

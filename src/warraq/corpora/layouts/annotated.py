@@ -12,7 +12,7 @@ from warraq.corpora.annotations.tiers import Utterance, choose_tiers
 from warraq.corpora.folder import Folder, by_preference, folded
 from warraq.corpora.pairing import pair_up
 from warraq.corpora.rows import CorpusOptions, Span, SpeechRow, some_of
-from warraq_core.documents.corpus_kinds import ANNOTATION_SUFFIXES, AUDIO_SUFFIXES
+from warraq_core.documents.corpus_kinds import ANNOTATION_SUFFIXES, AUDIO_SUFFIXES, TIER_SUFFIXES
 from warraq_core.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def annotated_rows(paths: Sequence[Path], folder: Folder, options: CorpusOptions
 
 
 def _utterances(path: Path, elan: ElanFile | None, options: CorpusOptions, unread: dict[str, None]) -> list[Utterance]:
-    if path.suffix.lower() in (".srt", ".vtt"):
+    if path.suffix.lower() not in TIER_SUFFIXES:
         return read_captions(path, options.encoding)
     tiers = elan.tiers() if elan else read_textgrid(path, options.encoding)
     chosen = choose_tiers(tiers, options.tier, path)
@@ -59,9 +59,12 @@ def _recording(path: Path, links: list[Link], namesake: Path | None, folder: Fol
         (link for link in links if link.name.lower().endswith(AUDIO_SUFFIXES)),
         key=lambda link: by_preference(Path(f"_{link.name}")),
     )
+    stems = {folded(Path(link.name).stem) for link in links}
     for link in links:
         for place in (*link.places[:-1], link.name):
             if os.path.isfile(found := folder.path_to(place, path.parent)):  # noqa: PTH113
+                if namesake is not None and folded(namesake.stem) not in stems:
+                    raise InputError(f"{path} links to {found.name}, but is named after {namesake.name}: rename one")
                 return found, link.origin
     if namesake is not None:
         alike = [link for link in links if folded(link.name) == folded(namesake.name)]

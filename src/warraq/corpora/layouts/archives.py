@@ -9,9 +9,11 @@ from pathlib import Path
 
 from warraq.corpora.folder import Folder
 from warraq_core.errors import InputError
-from warraq_core.runtime.cache import cache_folder, fingerprint
+from warraq_core.runtime.cache import PARTIAL, Lease, cache_folder, fingerprint
 
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+# Rows hold only paths, so their files are kept for as long as the process runs.
+_leases: list[Lease] = []
 
 
 def is_archive(name: object) -> bool:
@@ -23,18 +25,20 @@ def unpacked(files: Mapping[str, Path]) -> Folder:
     stamps = ((name, path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for name, path in files.items())
     root = cache_folder("corpora") / fingerprint(ascii(stamp).encode() for stamp in sorted(stamps))
     if not root.exists():
-        with tempfile.TemporaryDirectory(dir=root.parent, prefix=".partial-") as staging:
-            staged = Path(staging, "corpus")
-            staged.mkdir()
+        with tempfile.TemporaryDirectory(dir=root.parent, prefix=PARTIAL) as staging:
+            _leases.append(Lease(Path(staging)))
+            staged = Path(staging, "entry")
+            (staged / "files").mkdir(parents=True)
             # Links come last, so that no archive can write through one.
             for name in sorted(files, key=lambda name: not is_archive(name)):
-                _place(files[name], staged / name)
+                _place(files[name], staged / "files" / name)
             try:
                 staged.rename(root)
             except OSError:
                 if not root.exists():  # else another process has just done the same
                     raise
-    return Folder(root, confined=True)
+    _leases.append(Lease(root))
+    return Folder(root / "files", confined=True)
 
 
 def _place(source: Path, target: Path) -> None:

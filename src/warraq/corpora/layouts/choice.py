@@ -1,5 +1,6 @@
 """Tells which layout a file or folder has, and reads it."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,6 +24,8 @@ from warraq_core.documents.corpus_kinds import (
     is_speech_corpus,
 )
 from warraq_core.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 
 def read_rows(path: Path, options: CorpusOptions) -> list[SpeechRow]:
@@ -87,6 +90,8 @@ def _folder_rows(folder: Folder, where: object, options: CorpusOptions) -> list[
     if len(tables) > 1:
         raise InputError(f"{where} has several tables ({some_of([path.name for path in tables])}): name one")
     if tables:
+        if others := [path.name for path in strays if path != tables[0] and _is_table(path, folder, options)]:
+            logger.warning("%s: %s is read, not %s", where, tables[0].name, some_of(others))
         return _listing_rows(tables[0], folder, options)
     if nested := _listings(folder):
         raise InputError(f"{where} holds corpora of its own, such as {nested[0].parent}: name the ones you mean")
@@ -122,7 +127,7 @@ def _is_table(path: Path, folder: Folder, options: CorpusOptions) -> bool:
 def _listings(folder: Folder) -> list[Path]:
     """The tables that have a corpus's own name, however deep."""
     parents = dict.fromkeys(path.parent for path in folder.with_suffix(TABLE_SUFFIXES))
-    tables = [table for parent in parents for table in first_tables(parent, TABLE_NAMES)[:1] if is_speech_corpus(table)]
+    tables = [table for parent in parents for table in first_tables(parent, TABLE_NAMES) if is_speech_corpus(table)]
     return tables + [path for path in folder.files if path.name == "wav.scp" or is_segment_list(path)]
 
 

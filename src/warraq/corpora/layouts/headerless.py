@@ -1,13 +1,21 @@
 """A table with no header, whose first column names recordings: LJSpeech's, and those that follow it."""
 
 from difflib import SequenceMatcher
+from itertools import dropwhile, islice
 from pathlib import Path
 from statistics import mean
 
 from warraq.corpora.folder import Folder
 from warraq_core.documents.corpus_kinds import AUDIO_COLUMNS, AUDIO_SUFFIXES, TEXT_COLUMNS
 from warraq_core.documents.table_files import Row
-from warraq_core.documents.tables import Record, column_key, find_separator, split_line, split_records
+from warraq_core.documents.tables import (
+    ROWS_ABOVE_HEADER,
+    Record,
+    column_key,
+    find_separator,
+    split_line,
+    split_records,
+)
 from warraq_core.documents.text import read_lines, read_text
 from warraq_core.errors import InputError
 
@@ -20,14 +28,22 @@ def headerless_rows(table: Path, folder: Folder, encoding: str | None) -> list[R
         return []
     first = next(filter(str.strip, read_lines(table, encoding)), "")
     separator = next((each for each in "|\t;," if _starts_with_recording(split_line(first, each), folder)), None)
-    text = read_text(table, encoding) if separator or "|" in first else ""
-    if separator is None and "|" in first and not find_separator(text, (*AUDIO_COLUMNS, *TEXT_COLUMNS)):
-        starts = (split_line(line, "|") for line in text.split("\n", 20)[:20])  # the first clip may be missing
-        separator = "|" if any(_starts_with_recording(cells, folder) for cells in starts) else None
+    if separator is None:  # a title may come first, or a clip that is missing
+        top = list(islice(read_lines(table, encoding), ROWS_ABOVE_HEADER))
+        has_header = find_separator("".join(top), (*AUDIO_COLUMNS, *TEXT_COLUMNS)) is not None
+        if not has_header and any(_starts_with_recording(split_line(line, "|"), folder) for line in top):
+            separator = "|"
     if separator is None:
         return []
-    records, _ = split_records(text, separator, table, may_be_quoted=separator != "|" or first.startswith('"'))
+    records, _ = split_records(
+        read_text(table, encoding), separator, table, may_be_quoted=separator != "|" or first.startswith('"')
+    )
     records = [record for record in records if any(map(str.strip, record.cells))]
+    records = list(dropwhile(lambda record: _is_title(record.cells, folder), records))
+    if stray := next(
+        (record for record in records if len(record.cells) == 1 and _is_title(record.cells, folder)), None
+    ):
+        raise InputError(f"{table}, row {stray.number}: no {separator!r} here; each transcript must be on one line")
     columns = _columns(records, separator, table)
     rows = []
     for number, cells, _ in records:
@@ -37,11 +53,18 @@ def headerless_rows(table: Path, folder: Folder, encoding: str | None) -> list[R
     return rows
 
 
+def _is_title(cells: list[str], folder: Folder) -> bool:
+    return not any(map(str.strip, cells[1:])) and not _is_recording(cells[0], folder)
+
+
 def _starts_with_recording(cells: list[str], folder: Folder) -> bool:
-    if len(cells) < 2 or not any(cells[1:]) or column_key(cells[0]) in AUDIO_COLUMNS:
-        return False
-    name = cells[0].strip().replace("\\", "/").rpartition("/")[2]
-    return (name.lower().endswith(AUDIO_SUFFIXES) and "," not in name and "\t" not in name) or bool(folder.called(name))
+    return any(cells[1:]) and column_key(cells[0]) not in AUDIO_COLUMNS and _is_recording(cells[0], folder)
+
+
+def _is_recording(cell: str, folder: Folder) -> bool:
+    name = cell.strip().replace("\\", "/").rpartition("/")[2]
+    is_one_file = name.lower().endswith(AUDIO_SUFFIXES) and not any(separator in name for separator in ",;\t")
+    return is_one_file or bool(folder.called(name))
 
 
 def _columns(records: list[Record], separator: str, table: Path) -> list[str]:

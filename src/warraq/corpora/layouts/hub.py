@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from zipfile import BadZipFile
 
 from datasets import Dataset, load_dataset, load_dataset_builder
 from datasets.exceptions import DatasetsError
 from huggingface_hub import HfApi, HfFileSystem, hf_hub_download
+from huggingface_hub.hf_file_system import HfFileSystemResolvedRepositoryPath
 
 from warraq.corpora.folder import Folder, folded
 from warraq.corpora.layouts.archives import is_archive, unpacked
@@ -37,7 +40,7 @@ def read_hub_dataset(name: str, config: str | None, split: str | None, options: 
             return standardized(loaded, Folder(Path(name), confined=True), where, options)
     except InputError:
         raise
-    except (DatasetsError, FileNotFoundError, ValueError, RuntimeError, NotImplementedError) as error:
+    except (DatasetsError, FileNotFoundError, ValueError, RuntimeError, BadZipFile) as error:
         raise unreadable(where, error) from error
     if "[" in split:
         raise InputError(f"{where} is a folder of files, so a part of a split cannot be taken")
@@ -51,18 +54,25 @@ def read_hub_dataset(name: str, config: str | None, split: str | None, options: 
     return as_dataset(checked(rows, where, options))
 
 
+def _resolved(url: str) -> HfFileSystemResolvedRepositoryPath:
+    path = HfFileSystem().resolve_path(url)
+    if not isinstance(path, HfFileSystemResolvedRepositoryPath):
+        raise InputError(f"{url} is not in a data set's repository; download it, and name the folder")
+    return path
+
+
 class _Repository:
     """One revision of a data set, or a local folder laid out as one."""
 
     def __init__(self, name: str, url: str) -> None:
         self.local = Folder(Path(name)) if Path(name).is_dir() else None
-        self.remote = None if self.local else HfFileSystem().resolve_path(url)
+        self.remote = None if self.local else _resolved(url)
         self.name = name
 
     def name_of(self, url: str) -> str:
         if self.local is not None:
             return self.local.name_of(Path(url).parent.resolve() / Path(url).name)
-        return HfFileSystem().resolve_path(url).path_in_repo
+        return _resolved(url).path_in_repo
 
     def names(self) -> list[str]:
         if self.remote is not None:
@@ -72,7 +82,6 @@ class _Repository:
     def fetch(self, names: Collection[str]) -> dict[str, Path]:
         if (remote := self.remote) is None:
             return {name: Path(self.name, name) for name in names}
-        from concurrent.futures import ThreadPoolExecutor
 
         def download(name: str) -> Path:
             return Path(hf_hub_download(remote.repo_id, name, repo_type="dataset", revision=remote.revision))
