@@ -39,6 +39,12 @@ def whisper(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def deep_whisper(tmp_path_factory):
+    """With the six blocks that the presets read."""
+    return tiny.save_whisper(tmp_path_factory.mktemp("deep-whisper"), blocks=6)
+
+
+@pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
     return tiny.save_encoder(tmp_path_factory.mktemp("encoder"))
 

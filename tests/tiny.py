@@ -88,9 +88,9 @@ def save_language_model(folder):
     return str(folder)
 
 
-def save_whisper(folder):
+def save_whisper(folder, blocks=2):
     torch.manual_seed(0)
-    sizes = {"d_model": 16, "encoder_layers": 2, "decoder_layers": 1, "encoder_ffn_dim": 64, "decoder_ffn_dim": 16}
+    sizes = {"d_model": 16, "encoder_layers": blocks, "decoder_layers": 1, "encoder_ffn_dim": 64, "decoder_ffn_dim": 16}
     tokens = {"vocab_size": 8, "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 1}
     heads = {"encoder_attention_heads": 2, "decoder_attention_heads": 2}
     transformers.WhisperModel(transformers.WhisperConfig(**sizes, **tokens, **heads)).save_pretrained(folder)

@@ -12,13 +12,14 @@ from warraq.diacritization.config import (
 )
 from warraq.diacritization.ensemble import DiacritizationEnsemble
 from warraq.diacritization.model import CattWhisperForDiacritization
-from warraq.diacritization.processor import CattWhisperProcessor
+from warraq.diacritization.processor import CattWhisperProcessor, DiacritizationCollator
 from warraq.punctuation.config import LookaheadScorerConfig, PunctuationTaggerConfig
 from warraq.punctuation.model import LookaheadScorer, PunctuationTagger
 from warraq.recognition.config import FrozenEncoderConfig
 from warraq.recognition.model import FrozenEncoderForCTC
 from warraq.registration import register
 from warraq_core.errors import InputError
+from warraq_core.runtime.names import DEFAULT_DIACRITIZER, DEFAULT_PUNCTUATOR
 
 _TRAINING = {
     f"{stage.capitalize()}{suffix}": f"warraq.{stage}.{module}"
@@ -27,12 +28,16 @@ _TRAINING = {
 }
 _LAZY = _TRAINING | {"check_corpus": "warraq.recognition.check", "create_recognizer": "warraq.recognition.creation"}
 _LAZY |= {"read_speech_corpus": "warraq.corpora.speech", "calibrate": "warraq.punctuation.calibration"}
+_LAZY |= {"RecognitionCollator": "warraq.recognition.examples"}
 
 __all__ = [
+    "DEFAULT_DIACRITIZER",
+    "DEFAULT_PUNCTUATOR",
     "CattEncoderConfig",
     "CattWhisperConfig",
     "CattWhisperForDiacritization",
     "CattWhisperProcessor",
+    "DiacritizationCollator",
     "DiacritizationEnsemble",
     "DiacritizationEnsembleConfig",
     "FrozenEncoderConfig",

@@ -90,9 +90,9 @@ def test_lora_is_merged_on_saving(tmp_path):
     assert torch.equal(saved.text_encoder.layers[0].key.weight, frozen)
 
 
-def test_the_thaka_preset_gives_an_ensemble_of_its_seeds(command, whisper, spoken_arabic, tmp_path):
-    tiny.diacritizer(whisper, prefix_tokens=0).save_pretrained(tmp_path / "catt")
-    options = tiny.settings(max_steps=2, speech_layers=[2], pad_speech=False, eval_strategy="no")
+def test_the_thaka_preset_gives_an_ensemble_of_its_seeds(command, deep_whisper, spoken_arabic, tmp_path):
+    tiny.diacritizer(deep_whisper, prefix_tokens=0).save_pretrained(tmp_path / "catt")
+    options = tiny.settings(max_steps=2, eval_strategy="no")
     start = ["--base", tmp_path / "catt", "--preset", "thaka"]
     assert command("train", "diacritizer", spoken_arabic, *start, "--output", tmp_path / "out", *options).status == 0
     members = AutoModel.from_pretrained(tmp_path / "out").members

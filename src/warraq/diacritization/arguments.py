@@ -14,7 +14,7 @@ class DiacritizationTrainingArguments(WarraqTrainingArguments):
     Args:
         r_drop_weight: Weight of the divergence between two dropout passes. At 0 there is one pass.
         focal_gamma: 0 gives plain cross-entropy.
-        label_smoothing: Of the focal loss.
+        label_smoothing: Of the focal loss. `label_smoothing_factor` replaces it.
         speech_dropout: The share of clips whose speech prefix is switched off.
         min_marks_per_letter: Rows with fewer are left out.
         frequency_mask: SpecAugment's widest band, in mel bins.
@@ -54,6 +54,7 @@ class DiacritizationTrainingArguments(WarraqTrainingArguments):
     def __post_init__(self) -> None:
         if self.lr_scheduler_type == "cosine_with_min_lr" and not self.lr_scheduler_kwargs:
             self.lr_scheduler_kwargs = {"min_lr_rate": 0.002}
+        self.label_smoothing = self.label_smoothing_factor or self.label_smoothing
         if len(self.noise_snr) not in (0, 2):
             raise InputError(f"noise_snr is a low and a high level in dB, or empty, not {self.noise_snr}")
         super().__post_init__()
@@ -68,9 +69,12 @@ class Preset:
     """The text encoder of a model that starts from no other."""
     needs_base: bool = False
     """Whether training starts from the bundled model if no other is named."""
+    compact_rate: float | None = None
+    """The learning rate for the compact text encoder, where the preset's own is meant for pretrained CATT."""
 
 
 _THAKA = {"prefix_tokens": 150, "pad_speech": True, "speech_layers": [6], "text_config.dropout": 0.1}
+_FINE_TUNING_RATE = 4e-4
 _PLAIN_LOSS = {"r_drop_weight": 0.0, "focal_gamma": 0.0, "label_smoothing": 0.0, "lr_scheduler_type": "linear"}
 _FROM_SCRATCH = {**_PLAIN_LOSS, "weight_decay": 0.01, "adam_beta2": 0.98, "min_marks_per_letter": 0.3}
 
@@ -90,7 +94,13 @@ PRESETS = {
     ),
     "adapt": Preset(
         {},
-        {**_FROM_SCRATCH, "learning_rate": 4e-4, "num_train_epochs": 4, "cached_copies": 1, "time_mask": 0},
+        {
+            **_FROM_SCRATCH,
+            "learning_rate": _FINE_TUNING_RATE,
+            "num_train_epochs": 4,
+            "cached_copies": 1,
+            "time_mask": 0,
+        },
         needs_base=True,
     ),
     "lattice": Preset(
@@ -108,7 +118,9 @@ PRESETS = {
         },
         needs_base=True,
     ),
-    "thaka": Preset(_THAKA, {}, seeds=(42, 7, 123)),
+    "thaka": Preset(_THAKA, {}, seeds=(42, 7, 123), needs_base=True, compact_rate=_FINE_TUNING_RATE),
     # The paper gives its fourth model another rate and batch, and unfreezes "top blocks", without the numbers.
-    "thaka-unfrozen": Preset(_THAKA | {"speech_layers": [4], "trained_speech_blocks": 2}, {}),
+    "thaka-unfrozen": Preset(
+        _THAKA | {"speech_layers": [4], "trained_speech_blocks": 2}, {}, needs_base=True, compact_rate=_FINE_TUNING_RATE
+    ),
 }

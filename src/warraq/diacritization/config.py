@@ -60,6 +60,7 @@ class CattWhisperConfig(WarraqConfig):
 
     model_type = "warraq_catt_whisper"
     sub_configs_defaults: ClassVar = {"text_config": SubConfigSpec(AutoConfig, CattEncoderConfig.model_type)}
+    keys_to_ignore_at_inference: ClassVar = ["acoustic_logits"]
 
     text_config: Any = None
     speech_model: str = "openai/whisper-base"
@@ -89,6 +90,11 @@ class CattWhisperConfig(WarraqConfig):
     @property
     def listens(self) -> bool:
         return bool(self.prefix_tokens or self.lattice_layers)
+
+    @property
+    def needs_only_pooled_speech(self) -> bool:
+        """Whether nothing that is trained reads Whisper's single frames."""
+        return bool(self.prefix_tokens) and self.pad_speech and not (self.lattice_layers or self.trained_speech_blocks)
 
 
 class DiacritizationEnsembleConfig(WarraqConfig):

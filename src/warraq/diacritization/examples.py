@@ -5,36 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from warraq.training.trainer import Examples
+from warraq.diacritization.labels import marks_per_letter, text_example, trusted_labels
+from warraq.training.examples import Examples
 from warraq_core.diacritization import script
 from warraq_core.diacritization.reading import read
-from warraq_core.diacritization.script import IGNORED, NO_MARK
+from warraq_core.diacritization.script import NO_MARK
 from warraq_core.errors import InputError
 from warraq_core.runtime.batching import groups
 
 _LINES_AT_ONCE = 20_000
-_TANWIN = [script.MARK_ID[mark] for mark in (script.FATHATAN, script.DAMMATAN, script.KASRATAN)]
-
-
-def trusted_labels(ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
-    """The marks as labels, less those of letters that are bare only because the writer left them so."""
-    words = script.word_numbers(ids)
-    word_is_marked = np.bincount(words, marks != NO_MARK) > 0
-    before, after = np.roll(marks, 1), np.roll(marks, -1)
-    vowel_before = before - script.without_vowel(before)
-    may_be_bare = (
-        script.is_one_of(ids, "اىآإ")
-        | (script.is_one_of(ids, "و") & (vowel_before == script.MARK_ID[script.DAMMA]))
-        | (script.is_one_of(ids, "ي") & (vowel_before == script.MARK_ID[script.KASRA]))
-        | (script.is_one_of(ids, "و") & np.isin(vowel_before, _TANWIN))
-        | (script.is_one_of(ids, "ل") & script.HAS_SHADDA[after])
-    )
-    trusted = (marks != NO_MARK) | (may_be_bare & word_is_marked[words])
-    return np.where(trusted & (marks != script.SHADDA_ID), marks, IGNORED)
-
-
-def marks_per_letter(ids: np.ndarray, marks: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    return np.add.reduceat(marks != NO_MARK, starts) / np.add.reduceat(script.is_letter(ids), starts).clip(min=1)
 
 
 class TextExamples(Examples):
@@ -51,7 +30,19 @@ class TextExamples(Examples):
 
     def __getitem__(self, index: int) -> dict[str, Any]:
         window = slice(self.bounds[index], self.bounds[index + 1])
-        return {"ids": self.ids[window].astype(np.int64), "labels": self.labels[window].astype(np.int64)}
+        return {"input_ids": self.ids[window].astype(np.int64), "labels": self.labels[window].astype(np.int64)}
+
+
+class WholeRows(Examples):
+    """One example a text, with labels if any text has marks."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.readings = list(map(read, texts))
+        self.lengths = [len(reading.ids) for reading in self.readings]
+        self.labelled = any(reading.marks.any() for reading in self.readings)
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        return text_example(self.readings[index], self.labelled)
 
 
 def _kept_lines(text: str, min_marks_per_letter: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

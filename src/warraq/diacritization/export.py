@@ -87,7 +87,7 @@ def _member_runners(member: CattWhisperForDiacritization, precision: Precision) 
     return {
         "text": lambda: Engine(_MarkProbabilities(member), precision, [_EXAMPLE_IDS, 0 * _EXAMPLE_IDS, silence]).runner,
         "dropout": lambda: TorchRunner(WithDropout(_MarkProbabilities(member)), precision),
-        "speech": lambda: speech_engine(config, member.device, precision).runner,
+        "speech": lambda: speech_engine(member, member.device, precision).runner,
         "acoustic": partial(on_states, "acoustic_head"),
         "prefix": partial(on_states, "speech_prefix"),
     }

@@ -1,5 +1,6 @@
 """From a job's files and a preset to a trained diacritizer."""
 
+import logging
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ from transformers import AutoModel
 from warraq.corpora.speech import read_speech_or_text
 from warraq.corpora.splitting import split_off_validation
 from warraq.diacritization.arguments import PRESETS, DiacritizationTrainingArguments, Preset
-from warraq.diacritization.config import CattWhisperConfig
+from warraq.diacritization.config import CattWhisperConfig, WordLstmConfig
 from warraq.diacritization.ensemble import DiacritizationEnsemble
 from warraq.diacritization.model import CattWhisperForDiacritization
 from warraq.diacritization.pipeline import DiacritizationPipeline
@@ -21,15 +22,23 @@ from warraq_core.documents.corpus_kinds import is_speech_corpus
 from warraq_core.errors import InputError
 from warraq_core.runtime.names import existing, portable_name
 
+logger = logging.getLogger(__name__)
+
 SEARCH_SPACE = {"r_drop_weight": (0.0, 4.0), "focal_gamma": (0.0, 2.0), "label_smoothing": (0.0, 0.1)}
 SEARCH_SPACE |= {"weight_decay": (0.001, 0.2), "speech_dropout": (0.0, 0.3)}
 
 
 def make_trainer(job: TrainingJob, preset: str | None = None, lora_rank: int | None = None) -> DiacritizationTrainer:
     chosen = _preset(job, preset)
-    args = job.arguments(DiacritizationTrainingArguments, {"seed": chosen.seeds[0], **chosen.arguments}, best_by="wer")
     base = job.base or (DiacritizationPipeline.default_model if chosen.needs_base else None)
     start = None if base is None else _load_start(base)
+    args = job.arguments(DiacritizationTrainingArguments, _defaults(chosen, start), best_by="wer")
+    if chosen.compact_rate and not job.base:
+        logger.warning(
+            "Starting from the bundled text encoder, at a learning rate of %g. "
+            "The paper starts from pretrained CATT: see `warraq convert` and --base",
+            args.learning_rate,
+        )
     config = _config(job, chosen, start)
     rows, validation = read_speech_or_text(job.data, job.corpus), None
     if job.validation:
@@ -75,6 +84,13 @@ def _preset(job: TrainingJob, name: str | None) -> Preset:
     if name not in PRESETS:
         raise InputError(f"the presets are {', '.join(PRESETS)}, not {name!r}")
     return PRESETS[name]
+
+
+def _defaults(preset: Preset, start: CattWhisperForDiacritization | None) -> dict[str, Any]:
+    defaults = {"seed": preset.seeds[0], **preset.arguments}
+    if preset.compact_rate and start is not None and isinstance(start.config.text_config, WordLstmConfig):
+        defaults["learning_rate"] = preset.compact_rate
+    return defaults
 
 
 def _load_start(name: str) -> CattWhisperForDiacritization:

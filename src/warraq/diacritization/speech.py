@@ -1,6 +1,6 @@
 """The frozen Whisper encoder, and the small trained parts that sit on it."""
 
-from functools import cache
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -10,24 +10,26 @@ from transformers import WhisperConfig, WhisperModel
 from transformers.models.whisper.modeling_whisper import WhisperEncoder, WhisperEncoderLayer
 
 from warraq.diacritization.config import CattWhisperConfig
+from warraq.hub.access import access_options
 from warraq.hub.quiet import without_bars
 from warraq_core.diacritization.sounds import UNIT_COUNT
 from warraq_core.errors import InputError
 
 
-@cache
-def load_whisper_encoder(name: str, revision: Any) -> WhisperEncoder:
+def load_whisper_encoder(config: CattWhisperConfig, hub_options: Mapping[str, Any] | None = None) -> WhisperEncoder:
+    """Loaded anew for each caller, who may then move it to any device."""
+    options: dict[str, Any] = {"revision": config.speech_revision, **access_options(hub_options or {})}
     with without_bars():
-        whisper = WhisperModel.from_pretrained(name, revision=revision, dtype=torch.float32, use_safetensors=True)
+        whisper = WhisperModel.from_pretrained(config.speech_model, dtype=torch.float32, weights_only=True, **options)
     return whisper.encoder.requires_grad_(False).eval()
 
 
 class FrozenSpeechEncoder(nn.Module):
     """Whisper's lower blocks, run at the clip's own length, which the stock encoder refuses."""
 
-    def __init__(self, config: CattWhisperConfig) -> None:
+    def __init__(self, config: CattWhisperConfig, hub_options: Mapping[str, Any] | None = None) -> None:
         super().__init__()
-        whisper = load_whisper_encoder(config.speech_model, config.speech_revision)
+        whisper = load_whisper_encoder(config, hub_options)
         blocks = config.speech_layers[-1] + config.trained_speech_blocks
         if whisper.config.d_model != config.speech_size or len(whisper.layers) < blocks:
             raise InputError(
@@ -51,6 +53,17 @@ class FrozenSpeechEncoder(nn.Module):
             if number in self.taps:
                 outputs.append(states)
         return torch.cat(outputs, dim=-1)
+
+    @torch.no_grad()
+    def hear_batch(self, features: torch.Tensor, lengths: torch.Tensor | None) -> tuple[torch.Tensor, torch.Tensor]:
+        """The states and their mask. Whisper takes no mask, so each clip of a padded batch is run by itself."""
+        features = features.to(self.conv1.weight.dtype)
+        whole = features.shape[-1]
+        counts = [whole] * len(features) if lengths is None else lengths.tolist()
+        clips = [self(clip[None, :, :count])[0] for clip, count in zip(features, counts, strict=True)]
+        frames = (whole + 1) // 2
+        states = torch.stack([functional.pad(clip, (0, 0, 0, frames - len(clip))) for clip in clips])
+        return states, torch.stack([torch.arange(frames, device=states.device) < len(clip) for clip in clips])
 
 
 class SpeechPrefix(nn.Module):
@@ -78,6 +91,16 @@ class SpeechPrefix(nn.Module):
         states = functional.pad(self.norm(states) * mask[..., None], (0, 0, 0, missing))
         heard = functional.pad(mask, (0, missing))[:, :: self.frames, None]
         return self.projection(states.unflatten(1, (self.tokens, self.frames)).mean(2)) * heard
+
+    def from_pooled(self, pooled: torch.Tensor) -> torch.Tensor:
+        """The same result from `pool_frames`, since the norm's scale and shift commute with a mean."""
+        return self.projection(pooled * self.norm.weight + self.norm.bias)
+
+
+def pool_frames(states: torch.Tensor, config: CattWhisperConfig) -> torch.Tensor:
+    """The part of prefix fusion that has no weights, for one padded clip. It leaves a tenth of the states."""
+    frames = states[: config.prefix_tokens * config.frames_per_prefix_token, -config.speech_size :]
+    return functional.layer_norm(frames, (config.speech_size,)).unflatten(0, (config.prefix_tokens, -1)).mean(1)
 
 
 class AcousticHead(nn.Module):

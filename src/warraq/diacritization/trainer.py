@@ -1,18 +1,22 @@
 """Trains a diacritizer on vowelled text, or on recordings with vowelled transcripts."""
 
+from contextlib import suppress
+from dataclasses import fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 
 from warraq.diacritization.arguments import DiacritizationTrainingArguments
-from warraq.diacritization.examples import TextExamples, hide_punctuation, reveal_hints
+from warraq.diacritization.examples import TextExamples, WholeRows, hide_punctuation, reveal_hints
+from warraq.diacritization.front_end import SpeechFrontEnd
 from warraq.diacritization.loss import acoustic_loss, focal_loss, r_drop_loss
-from warraq.training.trainer import Examples, WarraqTrainer, column
+from warraq.training.examples import Examples, column
+from warraq.training.padding import pad_batch
+from warraq.training.trainer import WarraqTrainer
 from warraq_core.diacritization import script
-from warraq_core.diacritization.sounds import before_written_pause, spoken_units
 from warraq_core.errors import InputError
-from warraq_core.runtime.batching import length_mask, pad
 
 
 class DiacritizationTrainer(WarraqTrainer):
@@ -35,56 +39,66 @@ class DiacritizationTrainer(WarraqTrainer):
         return super().prepare_model(model)
 
     def prepare_examples(self, rows: Any) -> Examples:
-        if len(rows) and "audio" in rows[0] and self.bare_model.config.listens:
-            from warraq.diacritization.speech_examples import SpeechExamples
+        if self._hears(rows):
+            from warraq.diacritization.speech_examples import Hearing, SpeechExamples
 
-            return SpeechExamples(rows, self.bare_model.config, self.args)
+            args = self.args
+            hearing = Hearing(**{field.name: getattr(args, field.name) for field in fields(Hearing)})
+            return SpeechExamples(rows, self._front_end, hearing, args.cached_copies, args.min_marks_per_letter)
         if self.args.freeze_text_encoder:
             raise InputError("with the text encoder frozen, training needs recordings and a model that listens")
         return TextExamples(column(rows, "text"), self.args.window_tokens, self.args.min_marks_per_letter)
 
+    def prepare_evaluation(self, rows: Any, every_row: bool) -> Examples:
+        if self._hears(rows):
+            from warraq.diacritization.speech_examples import Hearing, NoUsableClipError, SpeechExamples
+
+            # Recordings that are all too long for a loss are still scored through the pipeline.
+            with suppress(NoUsableClipError):
+                return SpeechExamples(rows, self._front_end, Hearing(), every_row=every_row)
+        texts = column(rows, "text")
+        return WholeRows(texts) if every_row else TextExamples(texts, self.args.window_tokens, 0)
+
+    def _hears(self, rows: Any) -> bool:
+        return len(rows) > 0 and rows[0].get("audio") is not None and self.bare_model.config.listens
+
+    @cached_property
+    def _front_end(self) -> SpeechFrontEnd:
+        return SpeechFrontEnd(self.bare_model, self.args.device)
+
     def collate(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         generator = np.random.default_rng(np.random.randint(2**31))  # Trainer seeds and restores the global state
-        labels = pad([example["labels"] for example in examples], script.IGNORED)
-        ids = pad([example["ids"] for example in examples])
-        batch = {
-            "input_ids": hide_punctuation(ids, self.args.unpunctuated_share, generator),
-            "hint_ids": reveal_hints(labels, self.args.hint_share, generator),
-            "labels": labels,
+        batch = pad_batch(examples)
+        drawn = {
+            "input_ids": hide_punctuation(batch["input_ids"].numpy(), self.args.unpunctuated_share, generator),
+            "hint_ids": reveal_hints(batch["labels"].numpy(), self.args.hint_share, generator),
+            "prefix_gate": generator.random(len(examples)) >= self.args.speech_dropout,
         }
-        if "speech" in examples[0]:
-            batch["speech_states"] = pad([example["speech"] for example in examples])
-            batch["speech_mask"] = length_mask([len(example["speech"]) for example in examples])
-            batch["prefix_gate"] = generator.random(len(examples)) >= self.args.speech_dropout
-            ways = [units for example in examples for units in _ways_to_say(example["ids"], example["marks"])]
-            batch["spoken_units"] = pad(ways).reshape(len(examples), 2, -1)
-        return {name: torch.from_numpy(values) for name, values in batch.items()}
+        return batch | {name: torch.from_numpy(values) for name, values in drawn.items()}
+
+    def collate_evaluation(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
+        return pad_batch(examples)
 
     def count_targets(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         return (batch["labels"] != script.IGNORED).sum()
 
-    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        args = self.args
+    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor | None]:
+        args, training = self.args, self.bare_model.training
         inputs = {name: values for name, values in batch.items() if name not in ("labels", "spoken_units")}
-        if args.freeze_text_encoder and not self.bare_model.config.prefix_tokens:
+        if training and args.freeze_text_encoder and not self.bare_model.config.prefix_tokens:
             del inputs["input_ids"]
-        elif args.r_drop_weight:
-            # One doubled batch gives both passes their own dropout masks.
-            inputs = {name: torch.cat([values, values]) for name, values in inputs.items()}
-        output = model(**inputs)
+        two_passes = training and args.r_drop_weight > 0
+        output = model(**inputs, repeats=1 + two_passes)
 
-        loss = torch.zeros((), device=args.device)
-        if output.logits is not None and args.r_drop_weight:
-            first, second = output.logits.chunk(2)
-            loss = r_drop_loss(
-                first, second, batch["labels"], args.r_drop_weight, args.focal_gamma, args.label_smoothing
-            )
-        elif output.logits is not None:
-            loss = focal_loss(output.logits, batch["labels"], args.focal_gamma, args.label_smoothing)
+        loss, logits = torch.zeros((), device=args.device), output.logits
+        if logits is not None and two_passes:
+            settings = args.r_drop_weight, args.focal_gamma, args.label_smoothing
+            loss = r_drop_loss(logits[::2], logits[1::2], batch["labels"], *settings)
+        elif logits is not None:
+            loss = focal_loss(logits, batch["labels"], args.focal_gamma, args.label_smoothing)
         if output.acoustic_logits is not None:
-            units = batch["spoken_units"]
-            loss = loss + acoustic_loss(output.acoustic_logits[: len(units)], batch["speech_mask"].sum(1), units)
-        return loss
+            loss = loss + acoustic_loss(output.acoustic_logits, batch["clip_frames"], batch["spoken_units"])
+        return loss, logits
 
     def score(self, rows: Any) -> dict[str, float]:
         from warraq.diacritization.evaluation import evaluate_diacritizer
@@ -92,9 +106,3 @@ class DiacritizationTrainer(WarraqTrainer):
 
         diacritize = DiacritizationPipeline(self.bare_model, device=self.args.device, precision="full")
         return evaluate_diacritizer(diacritize, rows).scores
-
-
-def _ways_to_say(ids: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As written, and with the endings dropped where the text shows a pause."""
-    stopped = np.where(before_written_pause(ids), script.pausal(ids, marks), marks)
-    return spoken_units(ids, marks), spoken_units(ids, stopped)

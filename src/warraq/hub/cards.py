@@ -7,6 +7,8 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
+from warraq_core.errors import InputError
+from warraq_core.languages.codes import language_tag
 from warraq_core.runtime.model_files import CARD, SavedModel, digest
 from warraq_core.runtime.names import is_local
 
@@ -63,7 +65,7 @@ def _card(task: str, facts: dict[str, Any] | None) -> bytes:
     ]
     base_model = facts.get("base_model")
     data = ModelCardData(
-        language=facts.get("language"),
+        **_language_fields(facts.get("language")),
         license=facts.get("license", "unknown"),
         base_model=None if not base_model or is_local(base_model) else base_model,
         library_name="transformers",
@@ -76,6 +78,21 @@ def _card(task: str, facts: dict[str, Any] | None) -> bytes:
         data, str(_TEMPLATE), name=name, task=task, facts=facts, results=results, text=_as_text
     )
     return str(card).encode()
+
+
+def _language_fields(given: str | list[str] | None) -> dict[str, Any]:
+    """The Hub refuses a `language` that is not a bare ISO 639 code, and has another field for `sv-SE` and the like."""
+    tags = dict.fromkeys(map(_tag, [given] if isinstance(given, str) else given or ()))
+    codes = dict.fromkeys(tag.partition("-")[0] for tag in tags)
+    bare = [code for code in codes if re.fullmatch("[a-z]{2,3}|multilingual", code)]
+    return {"language": bare or None, "language_bcp47": [tag for tag in tags if "-" in tag] or None}
+
+
+def _tag(language: str) -> str:
+    try:
+        return language_tag(language)
+    except InputError:
+        return language  # a name, which must not cost a trained model its saving
 
 
 def _as_text(value: Any) -> str:

@@ -8,6 +8,7 @@ import torch
 from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel, initialization
 
+from warraq.hub.access import access_options
 from warraq.hub.quiet import without_bars
 from warraq_core.errors import InputError
 from warraq_core.runtime.names import STUB_MODULE
@@ -59,10 +60,19 @@ class WarraqModel(InstalledClass, PreTrainedModel):
     task: ClassVar[str]
     auto_classes: ClassVar[tuple[str, ...]] = ("AutoModel",)
 
+    def __init__(self, config: Any) -> None:
+        super().__init__(config)
+        self.hub_options: dict[str, Any] = {}
+        """How the pretrained parts that the config names are fetched. It may hold a token, and is never saved."""
+
     @classmethod
     def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
         with without_bars():  # these weights load in an instant
-            return super().from_pretrained(*args, **kwargs)
+            loaded: Any = super().from_pretrained(*args, **kwargs)
+        for part in (loaded[0] if kwargs.get("output_loading_info") else loaded).modules():
+            if isinstance(part, WarraqModel):
+                part.hub_options = access_options(kwargs)
+        return loaded
 
     def preprocessor(self) -> Any:
         """The processor or tokenizer that is saved beside the model, if it has one of its own."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from warraq.punctuation.config import PunctuatorConfig
-from warraq.training.trainer import Examples
+from warraq.training.examples import Examples
 from warraq_core.errors import InputError
 from warraq_core.languages.marks import Case, MarkSet, set_case
 from warraq_core.languages.scripts import main_scripts

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -14,7 +14,8 @@ from torch.nn import functional
 from warraq.punctuation.arguments import PunctuationTrainingArguments
 from warraq.punctuation.examples import IGNORED, PunctuationExamples
 from warraq.punctuation.public_words import public_words
-from warraq.training.trainer import Examples, WarraqTrainer, column
+from warraq.training.examples import Examples, column
+from warraq.training.trainer import WarraqTrainer
 from warraq_core.runtime.batching import length_mask, pad
 
 
@@ -25,6 +26,7 @@ class PunctuationTrainer(WarraqTrainer):
     """
 
     arguments_class = PunctuationTrainingArguments
+    target_names: ClassVar = ["marks"]
     _learned_from_text: Mapping[str, Any] = MappingProxyType({})
 
     def __init__(self, *args: Any, transcripts: Iterable[str] | None = None, **kwargs: Any) -> None:
@@ -60,6 +62,9 @@ class PunctuationTrainer(WarraqTrainer):
         config.update(learned)
         return examples
 
+    def prepare_evaluation(self, rows: Any, every_row: bool) -> Examples:
+        return PunctuationExamples(column(rows, "text"), self.model.config, self.model.tokenizer, hint_share=0)
+
     def collate(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         fills = {"input_ids": 0, "word_ends": 0, "marks": IGNORED, "cases": IGNORED}
         batch = {name: pad([example[name] for example in examples], fill) for name, fill in fills.items()}
@@ -69,12 +74,13 @@ class PunctuationTrainer(WarraqTrainer):
     def count_targets(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         return (batch["marks"] != IGNORED).sum()
 
-    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
         if self.model.config.is_tagger:
-            return self._tagging_loss(model(batch["input_ids"], batch["word_ends"]), batch)
+            logits = model(batch["input_ids"], batch["word_ends"])
+            return self._tagging_loss(logits, batch), logits
         targets = batch["input_ids"].masked_fill(batch["present"] == 0, IGNORED)[:, 1:]
         logits = model(batch["input_ids"][:, :-1])
-        return functional.cross_entropy(logits.flatten(0, 1).float(), targets.flatten(), reduction="sum")
+        return functional.cross_entropy(logits.flatten(0, 1).float(), targets.flatten(), reduction="sum"), logits
 
     def _tagging_loss(self, logits: torch.Tensor, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         config = self.model.config
@@ -102,7 +108,7 @@ class PunctuationTrainer(WarraqTrainer):
         if self.eval_dataset is not None and self.args.calibration_words != 0:
             from warraq.punctuation.calibration import calibrate
 
-            texts = list(column(self.eval_dataset, "text"))
+            texts = list(column(self.validation_rows, "text"))
             found = calibrate(self._pipeline("fast"), texts, max_words=self.args.calibration_words)
             self.last_scores = found[self.model.config.lookahead]
 
@@ -116,4 +122,3 @@ class PunctuationTrainer(WarraqTrainer):
 
     def _load_best_model(self) -> None:
         self._load_from_checkpoint(self.state.best_model_checkpoint or "")
-        self.keep_best_scores()

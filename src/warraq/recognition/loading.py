@@ -7,10 +7,11 @@ from typing import Any
 from transformers import MODEL_FOR_CTC_MAPPING, AutoConfig, AutoModelForCTC, AutoModelForSpeechSeq2Seq
 from transformers.utils import cached_file
 
+from warraq.hub.access import ACCESS_OPTIONS
 from warraq.hub.quiet import without_load_report
 from warraq_core.errors import InputError
 
-_HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only", "subfolder")
+_HUB_OPTIONS = (*ACCESS_OPTIONS, "revision", "subfolder")
 
 
 class RecognizerLoader:

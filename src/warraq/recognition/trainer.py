@@ -1,7 +1,7 @@
 """Trains a CTC recogniser, and then builds its n-gram model."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.nn import functional
 from transformers import TrainerCallback
 
 from warraq.export.engine import Engine
@@ -17,20 +16,21 @@ from warraq.recognition.arguments import RecognitionTrainingArguments
 from warraq.recognition.check import check_corpus
 from warraq.recognition.examples import RecognitionExamples
 from warraq.recognition.export import encoder_engine
+from warraq.recognition.loss import clip_losses
 from warraq.recognition.metric import recognition_errors
 from warraq.recognition.model import FrozenEncoderForCTC
 from warraq.recognition.saving import save_recognizer
 from warraq.recognition.text import DELIMITER, encode, normalize
+from warraq.training.examples import column
+from warraq.training.padding import IGNORED, pad_batch
 from warraq.training.trainer import WarraqTrainer
 from warraq_core.documents.words import joined
 from warraq_core.errors import InputError
 from warraq_core.recognition.decoding import Alphabet, decode
 from warraq_core.recognition.ngram import CharacterNgram
-from warraq_core.runtime.batching import length_mask, pad
 
 logger = logging.getLogger(__name__)
 
-_IGNORED = -100
 _TUNING_CLIPS = 200
 # A stronger model needs a larger bonus for each token, or it would drop letters.
 _NGRAM_SETTINGS = [(weight, round(weight * ratio, 2)) for weight in (0.2, 0.4, 0.6, 0.9) for ratio in (1.0, 2.0, 3.0)]
@@ -42,9 +42,7 @@ class _ChannelStatistics(TrainerCallback):
     def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
         model = parts["model"]
         if isinstance(model, FrozenEncoderForCTC) and not model.state_mean.any():
-            mean, deviation = parts["train_dataloader"].dataset.state_statistics
-            model.state_mean.copy_(torch.from_numpy(mean))
-            model.state_deviation.copy_(torch.from_numpy(deviation))
+            model.learn_channel_statistics(parts["train_dataloader"].dataset.sample_of_states())
 
 
 class RecognitionTrainer(WarraqTrainer):
@@ -60,7 +58,6 @@ class RecognitionTrainer(WarraqTrainer):
         self.extra_text = extra_text
         self.ngram: CharacterNgram | None = None
         self._blank_batches = 0
-        self._validation: tuple[Any, RecognitionExamples] | None = None
         super().__init__(*args, **kwargs)
         self.add_callback(_ChannelStatistics)
 
@@ -80,44 +77,56 @@ class RecognitionTrainer(WarraqTrainer):
         return encoder_engine(model, self.args.device) if isinstance(model, FrozenEncoderForCTC) else None
 
     def prepare_examples(self, rows: Any) -> RecognitionExamples:
-        if self.processing_class is None:
-            raise InputError("RecognitionTrainer needs the model's processor as processing_class")
         stride = round(1000 / int(self.bare_model._get_feat_extract_output_lengths(torch.tensor(1000))))
         check = check_corpus(rows, self.args.keep_arabic_marks, stride)
         for name, reason in check.left_out:
             logger.warning("Left out %s: %s", name, reason)
-        return RecognitionExamples(rows, check, self.processing_class, self._frozen_encoder)
+        texts = {clip.row: clip.text for clip in check.clips}
+        return self._examples(rows, texts, [clip.frames for clip in check.clips])
+
+    def prepare_evaluation(self, rows: Any, every_row: bool) -> RecognitionExamples:
+        if not every_row:
+            return self.prepare_examples(rows)
+        written = list(column(rows, "text")) if "text" in rows[0] else [None] * len(rows)
+        texts = [normalize(text or "", self.args.keep_arabic_marks) for text in written]
+        return self._examples(rows, dict(enumerate(texts if any(texts) else [None] * len(rows))), [1] * len(rows))
+
+    def _examples(self, rows: Any, texts: Mapping[int, str | None], lengths: list[int]) -> RecognitionExamples:
+        if self.processing_class is None:
+            raise InputError("RecognitionTrainer needs the model's processor as processing_class")
+        return RecognitionExamples(rows, texts, lengths, self.processing_class, self._frozen_encoder)
 
     def collate(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
-        name = "encoder_states" if "encoder_states" in examples[0] else "input_features"
-        batch = {
-            name: pad([example[name] for example in examples]),
-            "attention_mask": length_mask([len(example[name]) for example in examples]).astype(np.int64),
-            "labels": pad([example["labels"] for example in examples], _IGNORED),
-        }
-        return {name: torch.from_numpy(values) for name, values in batch.items()}
+        return pad_batch(examples)
 
     def count_targets(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         return torch.tensor(len(batch["labels"]))
 
-    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        """Each clip's loss is divided by its length, as in the published mean loss."""
+    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
         logits, blank = self._logits(model, batch), self.bare_model.config.pad_token_id
         frames = self.bare_model._get_feat_extract_output_lengths(batch["attention_mask"].sum(1)).long()
-        lengths = (batch["labels"] != _IGNORED).sum(1)
-        scores = logits.float().log_softmax(-1).transpose(0, 1)
-        losses = functional.ctc_loss(
-            scores, batch["labels"].clamp(min=0), frames, lengths, blank, reduction="none", zero_infinity=True
-        )
-        spoken = torch.arange(logits.shape[1], device=logits.device) < frames[:, None]
-        self._blank_batches = 0 if (logits.argmax(-1) != blank)[spoken].any() else self._blank_batches + 1
+        if self.bare_model.training:
+            spoken = torch.arange(logits.shape[1], device=logits.device) < frames[:, None]
+            self._watch_blanks(bool((logits.argmax(-1) == blank)[spoken].all()))
+        return clip_losses(logits, frames, batch["labels"], blank).sum(), logits
+
+    def prediction_step(self, model: Any, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """The frames beyond a clip's end are -100, as Trainer makes those beyond a batch's end."""
+        loss, logits, labels = super().prediction_step(model, inputs, *args, **kwargs)
+        if logits is not None:
+            frames = self.bare_model._get_feat_extract_output_lengths(inputs["attention_mask"].sum(1))
+            beyond = torch.arange(logits.shape[1], device=frames.device) >= frames[:, None]
+            logits = logits.masked_fill(beyond[..., None].to(logits.device), IGNORED)
+        return loss, logits, labels
+
+    def _watch_blanks(self, only_blanks: bool) -> None:
+        self._blank_batches = self._blank_batches + 1 if only_blanks else 0
         if self._blank_batches == self.args.blank_patience:
             logger.warning(
                 "The model has predicted only blanks for %d batches. Check that the transcripts match the clips, "
                 "or change the learning rate",
                 self._blank_batches,
             )
-        return (losses / lengths.clamp(min=1)).sum()
 
     def _logits(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         return model(**{name: values for name, values in batch.items() if name != "labels"}).logits
@@ -128,12 +137,10 @@ class RecognitionTrainer(WarraqTrainer):
     @torch.no_grad()
     def _hear(self, rows: Any) -> list[tuple[np.ndarray, str]]:
         """Each usable clip's probabilities, and its transcript."""
-        if self._validation is None or self._validation[0] is not rows:
-            self._validation = rows, self.prepare_examples(rows)
-        examples, heard = self._validation[1], []
-        for index, clip in enumerate(examples.clips):
-            logits = self._logits(self.model, self._prepare_inputs(self.collate([examples[index]])))
-            heard.append((logits[0].float().softmax(-1).numpy(force=True), clip.text))
+        examples, heard = self.evaluation_examples(rows), []
+        for index, text in enumerate(examples.texts):
+            batch = {name: values.to(self.args.device) for name, values in pad_batch([examples[index]]).items()}
+            heard.append((self._logits(self.model, batch)[0].float().softmax(-1).numpy(force=True), text))
         return heard
 
     def _errors(self, heard: list[tuple[np.ndarray, str]], ngram: CharacterNgram | None) -> dict[str, float]:
@@ -148,7 +155,7 @@ class RecognitionTrainer(WarraqTrainer):
         extra = (encode(normalize(text, self.args.keep_arabic_marks), vocabulary) for text in self.extra_text)
         sentences = chain(self.train_dataset.labels, filter(None, extra))
         ngram = CharacterNgram.count(sentences, len(vocabulary), vocabulary[DELIMITER], self.args.ngram_order)
-        heard = self._hear(self.eval_dataset)
+        heard = self._hear(self.validation_rows)
         sample = heard[:: 1 + len(heard) // _TUNING_CLIPS]
         greedy = _blend(self._errors(sample, None))
         self.ngram = ngram if self._tune(ngram, sample) < greedy else None

@@ -1,6 +1,7 @@
 """Training arguments that the three stages share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Self
 
 import torch
 from transformers import TrainingArguments
@@ -27,7 +28,16 @@ class WarraqTrainingArguments(TrainingArguments):
     save_total_limit: int | None = 2
     ddp_find_unused_parameters: bool | None = True
 
+    @classmethod
+    def from_arguments(cls, args: TrainingArguments) -> Self:
+        """Plain `TrainingArguments` keep every value that they have, and gain the defaults of the rest."""
+        if isinstance(args, cls):
+            return args
+        shared = [field.name for field in fields(args) if field.init and field.name in cls.__dataclass_fields__]
+        return cls(**{name: getattr(args, name) for name in shared})
+
     def __post_init__(self) -> None:
+        self.remove_unused_columns = False  # the trainers read raw rows, whose columns the models do not name
         # Without `use_cpu`, CPU processes under torchrun would each train a model of their own.
         self.use_cpu = self.use_cpu or not torch.accelerator.is_available()
         if self.bf16 is None:

@@ -8,7 +8,8 @@ from transformers import ProgressCallback, TrainerCallback, TrainerControl, Trai
 
 logger = logging.getLogger(__name__)
 
-_SHOWN = ("epoch", "loss", "train_loss", "learning_rate", "eval_wer", "eval_cer", "eval_der", "eval_f1")
+_SHOWN = {name: name for name in ("epoch", "loss", "train_loss", "learning_rate", "eval_loss")}
+_SHOWN |= {f"eval_{name}": name for name in ("wer", "cer", "der", "f1")}
 
 
 class TimeLimit(TrainerCallback):
@@ -68,6 +69,6 @@ class ProgressLog(ProgressCallback):
         from tqdm.auto import tqdm
 
         if state.is_world_process_zero:
-            shown = (f"{name.removeprefix('eval_')} {logs[name]:.4g}" for name in _SHOWN if name in logs)
+            shown = (f"{label} {logs[name]:.4g}" for name, label in _SHOWN.items() if name in logs)
             with tqdm.external_write_mode():
                 logger.info("step %d: %s", state.global_step, ", ".join(shown))

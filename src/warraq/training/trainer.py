@@ -1,43 +1,29 @@
 """The `Trainer` that the three stages extend: peft, exact batch splitting, resuming, saving and pushing."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
 from peft import PeftConfig, PeftModel, get_peft_model
-from transformers import PrinterCallback, ProgressCallback, Trainer
-from transformers.trainer_pt_utils import LengthGroupedSampler
-from transformers.trainer_utils import PREFIX_CHECKPOINT_DIR
+from transformers import PrinterCallback, ProgressCallback, TrainingArguments
+from transformers.trainer_utils import PREFIX_CHECKPOINT_DIR, HubStrategy
 
 from warraq.hub.push import push_saved
 from warraq.hub.saving import staged_model
 from warraq.training.arguments import WarraqTrainingArguments
 from warraq.training.callbacks import ProgressLog, TimedCheckpoints, TimeLimit
+from warraq.training.evaluating import EvaluatingTrainer
+from warraq.training.processes import finishing_together
+from warraq.training.sampling import SeededLengthSampler
 
 
-class Examples(torch.utils.data.Dataset[dict[str, Any]]):
-    """Rows that a trainer has prepared for its model."""
-
-    lengths: Sequence[int] | Any
-
-    def __len__(self) -> int:
-        return len(self.lengths)
-
-
-def column(rows: Any, name: str) -> Iterable[Any]:
-    """One column of a `datasets.Dataset` or of a list of dicts."""
-    return rows[name] if hasattr(rows, "column_names") else (row[name] for row in rows)
-
-
-class WarraqTrainer(Trainer):
+class WarraqTrainer(EvaluatingTrainer):
     """A subclass prepares rows, sums a batch's loss and counts what it is summed over, and scores a data set."""
 
     arguments_class: ClassVar[type[WarraqTrainingArguments]]
-    args: Any
-    model: Any
     train_dataset: Any
     hub_model_id: Any
     loss_is_scaled_for_ga = True
@@ -45,7 +31,7 @@ class WarraqTrainer(Trainer):
     def __init__(
         self,
         model: Any = None,
-        args: WarraqTrainingArguments | None = None,
+        args: TrainingArguments | None = None,
         data_collator: Callable[..., Any] | None = None,
         train_dataset: Any = None,
         eval_dataset: Any = None,
@@ -55,11 +41,11 @@ class WarraqTrainer(Trainer):
         **kwargs: Any,
     ) -> None:
         self.peft_config: Any = peft_config
-        self.args = args = args or self.arguments_class()
+        self.args = self.arguments_class() if args is None else self.arguments_class.from_arguments(args)
         super().__init__(
             model=None if model is None else self.prepare_model(model),
-            args=args,
-            data_collator=data_collator or self.collate,
+            args=self.args,
+            data_collator=data_collator,
             eval_dataset=eval_dataset,
             processing_class=processing_class,
             model_init=None if model_init is None else lambda: self.prepare_model(model_init()),
@@ -69,42 +55,39 @@ class WarraqTrainer(Trainer):
             self.remove_callback(stock)
         self.add_callback(ProgressLog)
         self.add_callback(TimedCheckpoints)
-        self.time_limit = TimeLimit(args.max_minutes) if args.max_minutes else None
+        self.time_limit = TimeLimit(self.args.max_minutes) if self.args.max_minutes else None
         if self.time_limit:
             self.add_callback(self.time_limit)
-        self.last_scores: dict[str, float] = {}
         if train_dataset is not None:
-            with args.main_process_first():
+            with finishing_together():
                 self.train_dataset = self.prepare_examples(train_dataset)
 
     def prepare_model(self, model: Any) -> Any:
+        if model.dtype == torch.float16:  # AdamW's epsilon is 0 in it
+            model.float()
         return model if self.peft_config is None else get_peft_model(model, copy.deepcopy(self.peft_config))
-
-    def prepare_examples(self, rows: Any) -> Examples:
-        raise NotImplementedError
-
-    def collate(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
-        raise NotImplementedError
 
     def count_targets(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         raise NotImplementedError
 
-    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        raise NotImplementedError
-
-    def score(self, rows: Any) -> dict[str, float]:
-        """The stage's own metrics on raw rows, measured as users will run the model."""
+    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor | None]:
+        """The loss, and the logits that `compute_metrics` and `predict` get."""
         raise NotImplementedError
 
     def finish_training(self) -> None:
         """What makes the trained weights ready to use. Trials of a search skip it."""
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
+        # At each checkpoint Trainer would upload the whole output folder, with its pickled arguments and their paths.
+        self.args.hub_strategy = HubStrategy.END
         output = super().train(*args, **kwargs)
         if kwargs.get("trial") is None:
             # Mixed precision wraps `forward`, and a pipeline that is given the model must choose for itself.
             self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False).eval()
-            self.finish_training()
+            if self.args.load_best_model_at_end and self.state.best_model_checkpoint:
+                self.recall_best_scores()
+            with finishing_together():
+                self.finish_training()
         return output
 
     @property
@@ -112,6 +95,8 @@ class WarraqTrainer(Trainer):
         return self.model.get_base_model() if isinstance(self.model, PeftModel) else self.model
 
     def get_batch_samples(self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device) -> Any:
+        if self.compute_loss_func is not None:
+            return super().get_batch_samples(epoch_iterator, num_batches, device)
         batches = [batch for _, batch in zip(range(num_batches), epoch_iterator, strict=False)]
         count = sum((self.count_targets(batch).to(device) for batch in batches), torch.zeros((), device=device))
         # Processes average their gradients, so each divides by the mean count.
@@ -120,25 +105,19 @@ class WarraqTrainer(Trainer):
     def compute_loss(
         self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        count = self.count_targets(inputs) if num_items_in_batch is None else num_items_in_batch
-        loss = self.summed_loss(model, inputs) / count.clamp(min=1)
-        return (loss, {}) if return_outputs else loss
-
-    def evaluate(self, eval_dataset: Any = None, ignore_keys: Any = None, metric_key_prefix: str = "eval") -> Any:
-        rows = self.eval_dataset if eval_dataset is None else eval_dataset
-        self.model.eval()
-        with torch.no_grad():
-            self.last_scores = self.score(rows)
-        metrics = {f"{metric_key_prefix}_{name}": value for name, value in self.last_scores.items()}
-        self.log(dict(metrics))
-        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
-        return metrics
+        if self.compute_loss_func is not None:
+            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
+        # In evaluation, Trainer's own count is that of all processes, or none.
+        count = self.count_targets(inputs) if num_items_in_batch is None or return_outputs else num_items_in_batch
+        summed, logits = self.summed_loss(model, inputs)
+        loss = summed / count.clamp(min=1)
+        return (loss, {"logits": logits}) if return_outputs else loss
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Any:
         if self.args.train_sampling_strategy != "group_by_length":
             return super()._get_train_sampler(train_dataset)
         batch = self.args.train_batch_size * self.args.gradient_accumulation_steps * self.args.world_size
-        return _SeededLengthSampler(batch, list(map(int, self.train_dataset.lengths)), self.args.seed)
+        return SeededLengthSampler(batch, list(map(int, self.train_dataset.lengths)), self.args.seed)
 
     def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
         is_new = self.lr_scheduler is None
@@ -180,22 +159,9 @@ class WarraqTrainer(Trainer):
     def save_parts(self, model: Any, folder: Path) -> None:
         model.save_pretrained(folder)
 
-    def _load_best_model(self) -> None:
-        super()._load_best_model()
-        self.keep_best_scores()
-
-    def keep_best_scores(self) -> None:
-        for entry in self.state.log_history:
-            scores = {name.removeprefix("eval_"): value for name, value in entry.items() if name.startswith("eval_")}
-            if scores and entry["step"] == self.state.best_global_step:
-                self.last_scores = scores
-
     def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
         self.hub_model_id = self.args.hub_model_id or Path(self.args.output_dir).absolute().name
         self.push_in_progress = None
-
-    def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
-        return  # Trainer would upload the whole output folder, with its pickled arguments and their local paths
 
     def push_to_hub(self, commit_message: str | None = "End of training", **kwargs: Any) -> Any:  # type: ignore[override]
         if not self.args.should_save:
@@ -204,22 +170,3 @@ class WarraqTrainer(Trainer):
         options = {"token": self.args.hub_token, "private": self.args.hub_private_repo} | kwargs
         save = partial(self.save_model, _internal_call=True)
         return push_saved(save, self.hub_model_id, commit_message=commit_message, **options)
-
-
-class _SeededLengthSampler(LengthGroupedSampler):
-    """Draws the same order in every process and after resuming, whatever else has used the random state."""
-
-    def __init__(self, batch_size: int, lengths: list[int], seed: int) -> None:
-        super().__init__(batch_size, lengths=lengths, generator=torch.Generator())
-        self.batch_size, self.seed, self.epoch = batch_size, seed, 0
-
-    def set_epoch(self, epoch: int) -> None:
-        self.epoch = epoch
-
-    def __iter__(self) -> Iterator[int]:
-        self.generator.manual_seed(self.seed + self.epoch)
-        order = list(super().__iter__())
-        # Left as they come, batches would run from long to short again and again.
-        whole = len(order) // self.batch_size
-        for batch in [*torch.randperm(whole, generator=self.generator).tolist(), whole]:
-            yield from order[batch * self.batch_size : (batch + 1) * self.batch_size]

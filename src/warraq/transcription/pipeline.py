@@ -12,6 +12,7 @@ from transformers import AutoFeatureExtractor, AutoTokenizer, PreTrainedModel
 from warraq.diacritization.pipeline import DiacritizationPipeline
 from warraq.export.blueprint import Blueprint
 from warraq.export.engine import BUILDING
+from warraq.hub.access import access_options
 from warraq.hub.pipeline import WarraqPipeline
 from warraq.hub.saving import staged_model
 from warraq.punctuation.pipeline import PunctuationPipeline
@@ -24,7 +25,6 @@ from warraq_core.runtime.names import DEFAULT_RECOGNIZER, portable_name
 from warraq_core.transcription.transcriber import Named, Transcriber
 
 _STAGES_FILE = "stages.json"
-_ACCESS = ("token", "cache_dir", "local_files_only")
 Stage = TypeVar("Stage")
 Given = str | os.PathLike[str] | bool | WarraqPipeline[Any] | None
 
@@ -77,9 +77,7 @@ class TranscriptionPipeline(WarraqPipeline[Transcriber]):
                 return given.stage
             with BUILDING:
                 if role not in self._later:
-                    hub = {
-                        key: value for key, value in getattr(self.model, "hub_options", {}).items() if key in _ACCESS
-                    }
+                    hub = access_options(getattr(self.model, "hub_options", {}))
                     self._later[role] = kind.load(name, hub, device=self.device, precision=self.precision)
             return self._later[role].stage
 

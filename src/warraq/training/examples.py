@@ -1,0 +1,20 @@
+"""Users' rows, and the examples that a trainer makes of them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import torch
+
+
+class Examples(torch.utils.data.Dataset[dict[str, Any]]):
+    """Rows that a trainer has prepared for its model."""
+
+    lengths: Sequence[int] | Any
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+
+def column(rows: Any, name: str) -> Iterable[Any]:
+    """One column of a `datasets.Dataset` or of a list of dicts."""
+    return rows[name] if hasattr(rows, "column_names") else (row[name] for row in rows)
