@@ -70,6 +70,15 @@ def test_the_dry_runs_counts_add_up(command, encoder, tmp_path):
         assert expected in out
 
 
+def test_rows_marked_for_testing_are_not_trained_on(command, encoder, tmp_path):
+    tiny.write_wav(tmp_path / "data/1.wav", tiny.noise(1))
+    rows = "path,text,split\n1.wav,ka,train\n1.wav,ko,Train\n1.wav,zu,test\n"
+    (tmp_path / "data/metadata.csv").write_text(rows)
+    outcome = command("train", "recognizer", tmp_path / "data", "--base", encoder, "-o", tmp_path / "new", "--dry-run")
+    assert "Alphabet: k 2, a 1, o 1\n" in outcome.out
+    assert "only the training split is read, not test" in outcome.err
+
+
 def test_fast_speech_keeps_every_frame():
     assert warraq.check_corpus([{"audio": tiny.noise(1), "text": "abcde" * 7}]).stride == 1
 

@@ -19,6 +19,8 @@ class CorpusOptions:
     audio_column: str | None = None
     tier: str | None = None
     needs_text: bool = True
+    for_training: bool = False
+    """Leaves out the rows that a `split` column keeps for validation or testing."""
 
 
 class Span(NamedTuple):

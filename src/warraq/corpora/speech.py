@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warraq.corpora.folder import Folder
-from warraq.corpora.named_splits import one_split
+from warraq.corpora.named_splits import one_split, split_of
 from warraq.corpora.rows import CorpusOptions
 from warraq.corpora.text import read_text_rows
 from warraq_core.documents.corpus_kinds import (
@@ -29,7 +29,10 @@ def read_speech_corpus(sources: Sequence[str | Path], options: CorpusOptions | N
     from datasets import concatenate_datasets
 
     named = [sources] if isinstance(sources, str | Path) else sources
-    parts = [_read_source(source, options or CorpusOptions()) for source in named]
+    options = options or CorpusOptions()
+    parts = [_read_source(source, options) for source in named]
+    if options.for_training:
+        parts = list(map(_training_rows, parts, named))
     if len(parts) == 1:
         return parts[0]
     return concatenate_datasets([part.select_columns(["file_name", "audio", "text", "speaker"]) for part in parts])
@@ -62,6 +65,15 @@ def _read_source(source: str | Path, options: CorpusOptions) -> "Dataset":
     if files := _parquet_files(path):
         return read_parquet(files, Folder(path if path.is_dir() else path.parent), path, options)
     return as_dataset(read_rows(path, options))
+
+
+def _training_rows(rows: "Dataset", source: str | Path) -> "Dataset":
+    column = next((name for name in ("split", "set", "subset", "partition") if name in rows.column_names), None)
+    splits = list(map(str, rows[column])) if column else []
+    if "train" not in map(split_of, set(splits)):
+        return rows
+    kept = set(one_split(dict.fromkeys(splits), source))
+    return rows.select([number for number, split in enumerate(splits) if split in kept])
 
 
 def _parquet_files(path: Path) -> list[Path]:

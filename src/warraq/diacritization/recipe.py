@@ -40,7 +40,7 @@ def make_trainer(job: TrainingJob, preset: str | None = None, lora_rank: int | N
             args.learning_rate,
         )
     config = _config(job, chosen, start)
-    rows, validation = read_speech_or_text(job.data, job.corpus), None
+    rows, validation = read_speech_or_text(job.data, replace(job.corpus, for_training=True)), None
     if job.validation:
         validation = read_speech_or_text(job.validation, job.corpus)
     elif args.eval_strategy != "no":

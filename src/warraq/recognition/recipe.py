@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -45,7 +46,7 @@ class RecognitionPlan:
         fields = (FrozenEncoderConfig() if self.method == "head" else self.encoder).to_dict()
         self.changes = job.config_changes(RecognitionTrainingArguments, [*fields, "stride"])
 
-        rows = read_speech_corpus(job.data, job.corpus)
+        rows = read_speech_corpus(job.data, replace(job.corpus, for_training=True))
         self.check = check_corpus(rows, self.args.keep_arabic_marks, self.changes.pop("stride", None), min_letter_count)
         clips = self.check.clips
         if job.validation:
