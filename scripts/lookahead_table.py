@@ -24,7 +24,7 @@ def main(data: Path, model: str, lookaheads: list[int]) -> None:
     print("| K | alpha | tau | IWSLT 2011, unsegmented, F1 | IWSLT 2017, segmented, macro F1 |\n|---|---|---|---|---|")
     for lookahead in lookaheads:
         warraq.calibrate(punctuate, validation, [lookahead], CALIBRATION_WORDS)
-        alpha, tau = punctuate.model.config.alpha_and_tau(lookahead)
+        alpha, tau = punctuate.model.config.settings().alpha_and_tau(lookahead)
         live = evaluate_punctuator(punctuate, stream, "unsegmented", lookahead, TEST_WORDS).scores["f1"]
         cut = evaluate_punctuator(punctuate, sentences, "segmented", lookahead, TEST_WORDS).scores["macro_f1"]
         print(f"| {lookahead} | {alpha} | {tau} | {live:.1f} | {cut:.1f} |", flush=True)

@@ -45,7 +45,7 @@ def scoring_plain(inputs: Inputs) -> Timing:
 
     from warraq import LookaheadScorerConfig
 
-    config, words = LookaheadScorerConfig(), inputs.text("words-500.bare.txt").split()
+    config, words = LookaheadScorerConfig().settings(), inputs.text("words-500.bare.txt").split()
     model = AutoModelForCausalLM.from_pretrained(LANGUAGE_MODEL, dtype=torch.float32)
     tokenizer, cache = AutoTokenizer.from_pretrained(LANGUAGE_MODEL), DynamicCache()
     marks = {"": [], **{mark: tokenizer.encode(mark) for mark in config.marks}}

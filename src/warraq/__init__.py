@@ -13,8 +13,9 @@ from warraq.diacritization.config import (
 from warraq.diacritization.ensemble import DiacritizationEnsemble
 from warraq.diacritization.model import CattWhisperForDiacritization
 from warraq.diacritization.processor import CattWhisperProcessor, DiacritizationCollator
-from warraq.punctuation.config import LookaheadScorerConfig, PunctuationTaggerConfig
+from warraq.punctuation.config import LookaheadScorerConfig, PunctuationTaggerConfig, WindowTaggerConfig
 from warraq.punctuation.model import LookaheadScorer, PunctuationTagger
+from warraq.punctuation.window_tagger import WindowTagger
 from warraq.recognition.config import FrozenEncoderConfig
 from warraq.recognition.model import FrozenEncoderForCTC
 from warraq.registration import register
@@ -47,6 +48,8 @@ __all__ = [
     "LookaheadScorerConfig",
     "PunctuationTagger",
     "PunctuationTaggerConfig",
+    "WindowTagger",
+    "WindowTaggerConfig",
     "WordLstmConfig",
     "metric_path",
 ]

@@ -14,6 +14,7 @@ from warraq.diacritization.processor import CattWhisperProcessor
 from warraq.hub.pipeline import WarraqPipeline
 from warraq.punctuation.model import LookaheadScorer, PunctuationTagger
 from warraq.punctuation.pipeline import PunctuationPipeline
+from warraq.punctuation.window_tagger import WindowTagger
 from warraq.recognition.model import FrozenEncoderForCTC
 from warraq.transcription.pipeline import TranscriptionPipeline
 
@@ -22,6 +23,7 @@ _MODELS: Any = (
     DiacritizationEnsemble,
     LookaheadScorer,
     PunctuationTagger,
+    WindowTagger,
     FrozenEncoderForCTC,
 )
 PIPELINES: tuple[type[WarraqPipeline[Any]], ...] = (DiacritizationPipeline, PunctuationPipeline, TranscriptionPipeline)

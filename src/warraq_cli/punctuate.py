@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from warraq_cli.failures import Refusal
-from warraq_cli.options import Encoding, Lookahead, Model, Output, Overwrite, Running, Text, TextFile
+from warraq_cli.options import Encoding, Language, Lookahead, Model, Output, Overwrite, Running, Text, TextFile
 from warraq_cli.outputs import check_output
 from warraq_cli.parsing import Option
 from warraq_cli.terminal import emit, read_input
@@ -20,6 +20,7 @@ def punctuate(
     *,
     text: Text = None,
     model: Model = None,
+    language: Language = None,
     lookahead: Lookahead = None,
     stream: Annotated[bool, Option("--stream", help="Print each word as soon as it is final.")] = False,
     flush_after: Annotated[
@@ -42,10 +43,11 @@ def punctuate(
     from warraq_core.documents.text import read_characters
 
     punctuator = running.models().punctuator(model)
+    options = {"language": language, "lookahead": lookahead, "keep_case": keep_case}
     if content is not None:
-        return emit([punctuator.punctuate([content], lookahead=lookahead, keep_case=keep_case)[0]["text"]], output)
+        return emit([punctuator.punctuate([content], **options)[0]["text"]], output)
     characters = read_characters(None if file == Path("-") else file, encoding)
-    session = punctuator.session(lookahead=lookahead, keep_case=keep_case)
+    session = punctuator.session(**options)
     return emit(_live(session, _words(characters), flush_after), output)
 
 
@@ -56,11 +58,11 @@ def _words(characters: Iterable[str]) -> Iterator[dict[str, str]]:
         if not character.isspace():
             word += character
         elif word:
-            yield {"text": before + word + character, "before": before, "after": character}
+            yield {"text": before + word + character}
             before = word = ""
         else:
             before += character
-    yield {"text": before + word, "before": before, "after": ""}
+    yield {"text": before + word}
 
 
 def _live(session: Any, words: Iterator[dict[str, str]], flush_after: float | None) -> Iterator[str]:
@@ -75,7 +77,7 @@ def _live(session: Any, words: Iterator[dict[str, str]], flush_after: float | No
             arrived.put(error)
 
     def written(items: list[dict[str, str]]) -> str:
-        return "".join(item["before"] + item["text"] + item["after"] for item in items)
+        return "".join(item["text"] for item in items)
 
     threading.Thread(target=read, daemon=True).start()
     while True:

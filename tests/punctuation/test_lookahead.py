@@ -64,5 +64,5 @@ def test_calibrate_stores_alpha_and_tau_for_each_lookahead(command, scorer, engl
     assert command("calibrate", english_file, "--model", scorer, *options).status == 0
     config = pipeline("punctuation-restoration", model=str(tmp_path / "calibrated")).model.config
     assert sorted(config.calibration) == ["0", "1", "2"]
-    assert config.alpha_and_tau(0)[0] == 1
+    assert config.calibration["0"]["alpha"] == 1
     assert (tmp_path / "calibrated/adapter/adapter_model.safetensors").exists()

@@ -1,12 +1,12 @@
-"""Configurations of the two punctuators."""
+"""Configurations of the punctuators."""
 
-from collections.abc import Sequence
 from dataclasses import field
 from typing import Any, ClassVar
 
 from warraq.hub.pretrained import WarraqConfig
 from warraq_core.errors import InputError
-from warraq_core.languages.marks import Case, MarkSet, set_case
+from warraq_core.languages.marks import USUAL_MARKS, MarkSet
+from warraq_core.punctuation.settings import PunctuatorSettings
 
 _ENGLISH_I = ("I", "I'm", "I've", "I'll", "I'd")
 _COMMON_ENGLISH = "the and to of that it you we is for this have with are not be they what but was which were by or as"
@@ -36,7 +36,7 @@ class PunctuatorConfig(WarraqConfig):
     language_model_revision: str | None = None
     language_model_layers: int | None = None
     has_adapter: bool = False
-    marks: list[str] = field(default_factory=lambda: [",", ".", "?"])
+    marks: list[str] = field(default_factory=lambda: list(USUAL_MARKS))
     languages: list[str] = field(default_factory=lambda: ["en"])
     common_words: list[str] = field(default_factory=lambda: _COMMON_ENGLISH.split())
     scripts: list[str] = field(default_factory=lambda: ["Latin"])
@@ -58,16 +58,8 @@ class PunctuatorConfig(WarraqConfig):
 
         return without_rare_words(self.to_dict(), PunctuatorConfig().to_dict())
 
-    def as_scored(self, core: str, starts_sentence: bool) -> str:
-        """A word as a scorer's language model reads it."""
-        return self.spellings.get(core) or (set_case(core, Case.CAPITAL) if starts_sentence else core)
-
-    def knows(self, language: str | None, words: Sequence[str]) -> bool:
-        """Whether the model is for `language` or, if there is no name to go by, for the language of `words`."""
-        if language and self.languages:
-            return language.partition("-")[0].lower() in self.languages
-        common = [word for word in map(str.lower, words) if word in self.common_words]
-        return len(common) >= 0.12 * len(words) and len(set(common)) >= min(5, 1 + len(words) // 15)
+    def settings(self) -> PunctuatorSettings:
+        return PunctuatorSettings.of(self.to_dict() | {"max_lookahead": self.max_lookahead})
 
 
 class LookaheadScorerConfig(PunctuatorConfig):
@@ -84,11 +76,6 @@ class LookaheadScorerConfig(PunctuatorConfig):
         default_factory=lambda: {"0": {"alpha": 1.0, "tau": -1.6}, "2": {"alpha": 0.5, "tau": 0.0}}
     )
 
-    def alpha_and_tau(self, lookahead: int) -> tuple[float, float]:
-        """Those of the nearest calibrated lookahead, and of the longer if two are as near."""
-        nearest = min(self.calibration, key=lambda known: (abs(int(known) - lookahead), -int(known)))
-        return self.calibration[nearest]["alpha"], self.calibration[nearest]["tau"]
-
 
 class PunctuationTaggerConfig(PunctuatorConfig):
     """A one-pass causal tagger. `lookahead` counts words.
@@ -104,4 +91,30 @@ class PunctuationTaggerConfig(PunctuatorConfig):
 
     max_lookahead: int = 4
     head_size: int = 256
+    calibration: dict[str, list[float]] = field(default_factory=dict)
+
+
+class WindowTaggerConfig(PunctuatorConfig):
+    """An encoder that reads windows of words both ways. `lookahead` counts words, and binds only live streams.
+
+    Args:
+        max_lookahead: The head is told how many words it sees ahead, up to this.
+        head_size: The width of the head.
+        calibration: For each lookahead, what is added to each mark's logit. Whole texts use `max_lookahead`'s.
+        language_biases: What is added to that for a language.
+        vocabularies: Each language's commonest `words`, and the `share` of its text that they make up.
+        context_tokens: The size of a window.
+        carried_tokens: How many tokens before its word a live window holds. A text's windows overlap by as many.
+    """
+
+    model_type = "warraq_window_tagger"
+    is_tagger: ClassVar[bool] = True
+
+    language_model: str = "FacebookAI/xlm-roberta-base"
+    context_tokens: int = 128
+    carried_tokens: int = 32
+    max_lookahead: int = 8
+    head_size: int = 384
+    language_biases: dict[str, list[float]] = field(default_factory=dict)
+    vocabularies: dict[str, dict[str, Any]] = field(default_factory=dict)
     calibration: dict[str, list[float]] = field(default_factory=dict)

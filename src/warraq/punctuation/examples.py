@@ -25,7 +25,7 @@ class PunctuationExamples(Examples):
 
     def __init__(self, texts: Iterable[str], config: PunctuatorConfig, tokenizer: Any, hint_share: float) -> None:
         self.config, self.marks, self.tokens = config, MarkSet(config.marks), WordTokens.of(tokenizer)
-        self.hint_share = hint_share
+        self.settings, self.hint_share = config.settings(), hint_share
         self.windows: list[dict[str, np.ndarray]] = []
         self.forms: Counter[str] = Counter()
         for lines in groups(texts, _LINES_AT_ONCE):
@@ -75,7 +75,7 @@ class PunctuationExamples(Examples):
                 word = words[start]
                 starts_sentence = start == 0 or words[start - 1].mark in self.marks.endings
                 ids += self.tokens.of_word(
-                    self.config.as_scored(word.core, starts_sentence) if for_scorer else word.core
+                    self.settings.as_scored(word.core, starts_sentence) if for_scorer else word.core
                 )
                 ends.append(len(ids) - 1)
                 marks.append(word.mark)

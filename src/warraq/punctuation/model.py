@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 from torch.nn import functional
-from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoTokenizer
+from transformers import MODEL_MAPPING, AutoConfig, AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 from warraq.hub.pretrained import WarraqModel, model_folder
 from warraq.hub.quiet import without_load_report
@@ -30,6 +30,7 @@ class Punctuator(WarraqModel):
     task = "punctuation-restoration"
     auto_backbone: ClassVar[Any]
     backbone: Any
+    head: Any
     tokenizer: Any
 
     @classmethod
@@ -43,7 +44,7 @@ class Punctuator(WarraqModel):
             base.num_hidden_layers = min(base.num_hidden_layers, config.language_model_layers)
             if getattr(base, "layer_types", None):
                 base.layer_types = base.layer_types[: base.num_hidden_layers]
-        base.is_decoder = True
+        cls.adapt_base_config(base)
         with without_load_report():
             backbone = cls.auto_backbone.from_pretrained(
                 name, config=base, dtype=torch.float32, attn_implementation="eager", use_safetensors=True, **hub
@@ -52,6 +53,10 @@ class Punctuator(WarraqModel):
         model.backbone = backbone.requires_grad_(False)
         model.tokenizer = AutoTokenizer.from_pretrained(name, **hub)
         return model.eval()
+
+    @staticmethod
+    def adapt_base_config(base: Any) -> None:
+        base.is_decoder = True
 
     @classmethod
     def from_pretrained(cls, name: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
@@ -69,7 +74,7 @@ class Punctuator(WarraqModel):
             scorer.name_or_path = str(name)
             return scorer
         config.update({key: value for key, value in kwargs.items() if key in PunctuatorConfig.__annotations__})
-        kind = LookaheadScorer if isinstance(config, LookaheadScorerConfig) else PunctuationTagger
+        kind: Any = MODEL_MAPPING[type(config)]
         model = kind.create(config, **access)
         model.name_or_path = str(name)
         model.load_trained_parts(model_folder(name, revision=revision, **access))
@@ -90,7 +95,7 @@ class Punctuator(WarraqModel):
                 adapter.inference_mode, adapter.base_model_name_or_path = False, None
                 self.add_adapter(adapter)
             set_peft_model_state_dict(self.backbone, load_file(folder / _ADAPTER / "adapter_model.safetensors"))
-        if isinstance(self, PunctuationTagger):
+        if self.config.is_tagger:
             self.head.load_state_dict(load_file(folder / _HEAD_FILE))
 
     def _save_weights(self, folder: Path, **kwargs: Any) -> None:
@@ -100,7 +105,7 @@ class Punctuator(WarraqModel):
             with warnings.catch_warnings(action="ignore"):
                 self.backbone.save_pretrained(str(folder / _ADAPTER), save_embedding_layers=False)
             (folder / _ADAPTER / "README.md").unlink(missing_ok=True)
-        if isinstance(self, PunctuationTagger):
+        if self.config.is_tagger:
             save_file(self.head.state_dict(), folder / _HEAD_FILE, metadata={"format": "pt"})
 
     def preprocessor(self) -> Any:

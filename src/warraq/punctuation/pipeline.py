@@ -7,27 +7,29 @@ from warraq.export.blueprint import Blueprint
 from warraq.hub.pipeline import WarraqPipeline
 from warraq.punctuation import model as models
 from warraq.punctuation.export import punctuator_parts
+from warraq_core.documents.document import Document
 from warraq_core.errors import InputError
 from warraq_core.punctuation.punctuator import Punctuator
-from warraq_core.punctuation.session import Item, PunctuationSession
-from warraq_core.punctuation.stream import text_of
+from warraq_core.punctuation.session import Item, PunctuationSession, passage_of
 from warraq_core.runtime.names import DEFAULT_PUNCTUATOR
 
 
 class PunctuationPipeline(WarraqPipeline[Punctuator]):
-    """Takes a text, or the content of an SRT or VTT file, and gives the `text` with marks and capitals.
+    """Takes a text, or the content of a file such as SRT, and gives the `text` with marks and capitals.
 
-    Words in a script that the model does not know are left alone, and the result lists `unknown_scripts`.
+    The result has the `language`. What the model does not know is left alone, and named in `unknown_languages` or
+    `unknown_scripts`.
 
     Options:
-        lookahead: Subword tokens for a scorer, and words for a tagger.
+        language: A language code. It is found if not given. If given, the text is punctuated whatever the model knows.
+        lookahead: Subword tokens for a scorer, and words for a tagger. Without it a whole text is read both ways.
         keep_case: Add marks only.
     """
 
     task_name = "punctuation-restoration"
     default_model = DEFAULT_PUNCTUATOR
     loader = models.Punctuator
-    option_names = ("lookahead", "keep_case")
+    option_names = ("language", "lookahead", "keep_case")
     inputs_at_once = 32
 
     def __init__(self, model: models.Punctuator, **kwargs: Any) -> None:
@@ -42,7 +44,9 @@ class PunctuationPipeline(WarraqPipeline[Punctuator]):
         return Punctuator(self.parts())
 
     def run(self, inputs: list[Any], **options: Any) -> list[dict[str, Any]]:
-        return self.stage.punctuate([text_of(item)[0] for item in inputs], **options)
+        return self.stage.punctuate(
+            [item if isinstance(item, Document) else passage_of(item).text for item in inputs], **options
+        )
 
     def session(self, **options: Any) -> PunctuationSession:
         """A live stream that the caller feeds, flushes and closes. It keeps the weights that it started with."""

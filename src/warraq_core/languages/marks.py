@@ -6,8 +6,13 @@ from enum import IntEnum
 import regex
 
 NOTHING = 0
+USUAL_MARKS = (",", ".", "?")
 _QUESTION_MARKS = "?؟？፧\u037e"
-_ENDS_SENTENCE = regex.compile(r"[\p{Sentence_Terminal}…\u037e]")
+# Unicode counts the Burmese comma as the end of a sentence.
+_ENDS_SENTENCE = regex.compile(r"(?!၊)[\p{Sentence_Terminal}…\u037e]")
+_SEMICOLONS = (";", "؛", "；", "፤")
+# Signs that mean something else in one language.
+_LOCAL_SIGNS = {"el": str.maketrans(";·\u0387", "?;;"), "hy": str.maketrans(":.․", "։,,")}
 _KNOWN_NAMES = {",": "comma", "،": "comma", ".": "period", "?": "question", "؟": "question"}
 
 
@@ -24,12 +29,12 @@ def ends_sentence(mark: str) -> bool:
 class MarkSet:
     """Label 0 is no mark, and label n is `marks[n - 1]`."""
 
-    def __init__(self, marks: Sequence[str]) -> None:
-        self.spellings = ("", *marks)
+    def __init__(self, marks: Sequence[str], language: str | None = None) -> None:
+        self.spellings, self.language = ("", *marks), language
         self.endings = [label for label, mark in enumerate(self.spellings) if ends_sentence(mark)]
-        self._question = next((label for label in self.endings if self.spellings[label] in _QUESTION_MARKS), None)
-        self._period = next((label for label in self.endings if label != self._question), NOTHING)
-        self._comma = next((label for label in range(1, len(self)) if label not in self.endings), NOTHING)
+        self.question = next((label for label in self.endings if self.spellings[label] in _QUESTION_MARKS), None)
+        self.period = next((label for label in self.endings if label != self.question), NOTHING)
+        self.comma = next((label for label in range(1, len(self)) if label not in self.endings), NOTHING)
 
     def __len__(self) -> int:
         return len(self.spellings)
@@ -40,13 +45,14 @@ class MarkSet:
 
     def label(self, typed: str) -> int:
         """The usual mapping: `!` and `;` count as a period, and `:` and dashes as a comma."""
+        typed = typed.translate(_LOCAL_SIGNS.get(self.language or "", {}))
         if typed in self.spellings:
             return self.spellings.index(typed)
         if any(sign in _QUESTION_MARKS for sign in typed):
-            return self._question or self._period
-        if (ends_sentence(typed) and not typed.endswith(",")) or typed in (";", "؛"):
-            return self._period
-        return self._comma
+            return self.question or self.period
+        if (ends_sentence(typed) and not typed.endswith(",")) or typed in _SEMICOLONS:
+            return self.period
+        return self.comma
 
 
 def case_of(word: str) -> Case:

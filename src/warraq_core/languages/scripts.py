@@ -18,8 +18,7 @@ _LETTER = regex.compile(
 
 def script_of(word: str) -> str | None:
     """That of the word's first letter, or None if it has no letter."""
-    match = _LETTER.search(word)
-    return match.lastgroup if match else None
+    return next(filter(None, map(_script_of_letter, word)), None)
 
 
 def main_scripts(word_counts: Mapping[str, int]) -> list[str]:
@@ -31,10 +30,11 @@ def main_scripts(word_counts: Mapping[str, int]) -> list[str]:
 
 @cache
 def _script_of_letter(letter: str) -> str | None:
-    return script_of(letter)
+    match = _LETTER.match(letter)
+    return match.lastgroup if match else None
 
 
 def foreign_script(word: str, known: Sequence[str]) -> str | None:
     """The word's script, if it is not one of `known`."""
-    name = next(filter(None, map(_script_of_letter, word)), None)
+    name = script_of(word)
     return None if name in known else name

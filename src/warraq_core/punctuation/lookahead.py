@@ -71,7 +71,7 @@ class LookaheadScoring:
         if min(map(len, after.values())) < stream.lookahead and not stream.draining:
             return None
         memory = stream.memory = stream.memory or _Memory([self.tokens.start])
-        added = self.tokens.of_word(self.settings.as_scored(word.core, stream.starts_sentence))
+        added = self.tokens.of_word(self.settings.as_scored(word.core, stream.writer.starts_sentence))
         if len(memory.prefix) + len(added) > self.settings.context_tokens:
             carried = memory.prefix[max(1, len(memory.prefix) - self.settings.carried_tokens) :]
             memory.prefix, memory.past = [self.tokens.start, *carried], None

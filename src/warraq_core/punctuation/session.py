@@ -1,22 +1,35 @@
 """A live stream that its caller feeds, flushes and closes."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from warraq_core.punctuation.stream import Decider, Stream, text_of, warn_of
+from warraq_core.documents.document import Passage, WordTime
+from warraq_core.errors import InputError
+from warraq_core.languages.identification import UNDETERMINED
+from warraq_core.punctuation.stream import Decider, Stream
 from warraq_core.punctuation.words import Word
 
-Item = str | Mapping[str, Any]
+logger = logging.getLogger(__name__)
+
+Item = str | Passage | Mapping[str, Any]
 
 
 @dataclass
 class _Carried:
-    """A dict that was streamed in, which goes out again when all its words are final."""
+    """What was streamed in, which goes out again when all its words are final."""
 
-    item: Mapping[str, Any]
-    key: str
+    item: Item
+    text: str
     words: list[Word] = field(default_factory=list)
+
+    def finished(self) -> Item:
+        text = "".join(word.before + (word.final_text or "") for word in self.words)
+        text += self.text[len(self.text.rstrip()) :]
+        if isinstance(self.item, Mapping):
+            return {**self.item, "text" if "text" in self.item else "word": text}
+        return text.strip() if isinstance(self.item, str) else Passage(text)
 
 
 class PunctuationSession:
@@ -24,44 +37,51 @@ class PunctuationSession:
         self.decider, self.stream = decider, stream
         self._reported: set[str] = set()
 
+    @property
+    def language(self) -> str | None:
+        """The one that was given, or that of the latest words."""
+        return self.stream.follower.language
+
     def feed(self, item: Item) -> list[Item]:
         """Takes one or more whole words, and returns those that became final.
 
-        A string comes back word by word. A dict with `text` or `word` comes back whole, with its other fields.
+        A string comes back word by word. A dict with `text` or `word` comes back whole, with its spacing and its other
+        fields. If it is one word with a `start` and an `end`, or a `timestamp`, the pauses are heard.
         """
         return feed_many(self.decider, [self], [item])[0]
 
-    def flush(self) -> list[Item]:
-        """Decides the waiting words now, without ending the sentence."""
+    def flush(self, silent_until: float | None = None) -> list[Item]:
+        """Decides the waiting words now, without ending the sentence. A silence after timed words is heard."""
+        if silent_until is not None:
+            self.stream.hear_silence(silent_until)
         self.stream.draining = True
         self.decider.advance([self.stream])
+        items = self.final_items()
         self.stream.draining = False
-        return self.final_items()
+        return items
 
     def close(self) -> list[Item]:
-        """Decides the waiting words, and ends the sentence."""
+        """Decides the waiting words, and ends the sentence. Words that are fed later start a new one."""
         self.stream.close()
         return self.flush()
 
     def take(self, item: Item) -> None:
-        text, key = text_of(item)
-        if key is None:
-            self.stream.push(text)
-        else:
-            carried = _Carried(item, key)
-            carried.words = self.stream.push(text, carried) or self.stream.hold(carried)
-        warn_of(self.stream.unknown_scripts - self._reported)
-        self._reported |= self.stream.unknown_scripts
+        """Like `feed`, but leaves the deciding to the next `feed`, `flush` or `close`."""
+        passage = passage_of(item)
+        carried = _Carried(item, passage.text)
+        for word in self.stream.read(passage):
+            if isinstance(item, str) and not word.attached:
+                carried = _Carried(item, "")
+            word.source = carried
+            carried.words.append(word)
+        if not carried.words and not isinstance(item, str):
+            carried.words.append(self.stream.hold(carried))
 
     def final_items(self) -> list[Item]:
-        items: list[Item] = []
-        for word in self.stream.release():
-            if not isinstance(word.source, _Carried):
-                items.append(word.final_text)
-            elif word is word.source.words[-1]:
-                text = " ".join(each.final_text or "" for each in word.source.words)
-                items.append({**word.source.item, word.source.key: text})
-        return items
+        stream = self.stream
+        warn_of(stream.unknown_scripts - self._reported, stream.unknown_languages - self._reported)
+        self._reported |= stream.unknown_scripts | stream.unknown_languages
+        return [word.source.finished() for word in stream.release() if word is word.source.words[-1]]
 
 
 def feed_many(decider: Decider, sessions: Sequence[PunctuationSession], items: Sequence[Item]) -> list[list[Item]]:
@@ -69,3 +89,27 @@ def feed_many(decider: Decider, sessions: Sequence[PunctuationSession], items: S
         session.take(item)
     decider.advance([session.stream for session in sessions])
     return [session.final_items() for session in sessions]
+
+
+def passage_of(item: object) -> Passage:
+    if isinstance(item, Passage):
+        return item
+    text = item.get("text", item.get("word")) if isinstance(item, Mapping) else item
+    if not isinstance(text, str):
+        raise InputError(f"punctuation takes strings, or dicts with a 'text' or 'word' string, not {item!r:.60}")
+    if not isinstance(item, Mapping):
+        return Passage(text)
+    match item.get("timestamp"), item.get("start"), item.get("end"):
+        case [(start, end), _, _] | [_, start, end] if start is not None and end is not None:
+            return Passage(text, [WordTime(0, len(text.rstrip()), start, end)])
+    return Passage(text)
+
+
+def warn_of(scripts: Iterable[str], languages: Iterable[str]) -> None:
+    if names := ", ".join(sorted(scripts)):
+        logger.warning("This punctuator does not know %s script; those words are left as they are", names)
+    for code in sorted(languages):
+        logger.warning(
+            "This punctuator does not know the text's language%s, and leaves it as it is; name a language to insist",
+            "" if code == UNDETERMINED else f" ({code})",
+        )

@@ -76,8 +76,8 @@ class Tagging:
         cases = logits[:, labels:].argmax(1).tolist()
         for number, scores in enumerate((logits[:, :labels] + biases[lookaheads]).tolist()):
             word = stream.waiting[0]
-            word.mark, word.case = max(stream.allowed_marks(word), key=scores.__getitem__), Case(cases[number])
+            word.case = Case(cases[number])
             if self.on_decision:
                 self.on_decision(word, logits[number, :labels])
             states.popleft()
-            stream.settle()
+            stream.decide(scores)

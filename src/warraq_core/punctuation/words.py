@@ -2,19 +2,24 @@
 
 import unicodedata
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 
+from warraq_core.languages.casing import Shape, lower, with_shapes
 from warraq_core.languages.marks import NOTHING, Case, MarkSet, case_of, ends_sentence, set_case
+from warraq_core.languages.splitting import LETTERS, pieces
+from warraq_core.punctuation.pauses import Pause
 
 # A tag stays whole, spaces and all, so that nothing is written into it.
-TOKEN = regex.compile(r"(?:</?[A-Za-z][^<>\n]{0,200}>|\S)+")
+_TOKEN = regex.compile(r"(?:</?[A-Za-z][^<>\n]{0,200}>|\S)+")
 _MARKUP = regex.compile(r"</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}|&#?\w+;|[\p{Cf}]")
-_PARTS = regex.compile(r"([^\p{L}\p{N}]*+)(.*[\p{L}\p{N}\p{M}])?(.*)", regex.DOTALL)
-_TYPED_MARK = regex.compile(r"[\p{Terminal_Punctuation}…—–]|-+$")
+_PARTS = regex.compile(rf"([^{LETTERS}]*+)(.*[{LETTERS}\p{{M}}])?(.*)", regex.DOTALL)
+_TYPED_MARK = regex.compile(r"[\p{Terminal_Punctuation}…—–·՝․]|-+$")
+# Arabic and Hebrew vowels, the tatweel, the soft hyphen, and the Armenian marks that stand inside a word.
+_UNREAD = regex.compile(r"[\u064b-\u0652\u0670\u0640\u0591-\u05bd\u05c1\u05c2\u00ad՛՜՞]")
 _TRAILING_MARKUP = regex.compile(r"(?r)(?:</[^<>]*>|\{\\[^{}]*\})*$")
 _ABBREVIATION = regex.compile(r"(?:\p{L}\.)+\p{L}|ph\.d|mrs?|ms|dr|prof|st|jr|sr|vs|etc|inc|ltd|corp", regex.IGNORECASE)
 _ADDRESS = regex.compile(r"://|@|[/\\_#]|\w\.\w\w")
@@ -36,23 +41,47 @@ class Word:
     takes_case: bool = False
     starts_line: bool = False
     closes_turn: bool = False
+    attached: bool = False
+    """Whether it follows the word before with no space, in a script that needs none."""
+    asks: bool = False
+    """Whether a question starts here, where Spanish writes ¿, or rests here, where Armenian writes ՞."""
     mark: int = NOTHING
     case: Case = Case.LOWER
+    shapes: Sequence[int] | None = None
+    """The case of each part, from a model that tells more than `case`."""
+    asking: float = 0.0
+    """A model's log odds that it `asks`."""
+    language: str | None = None
+    pause: Pause | None = None
+    before: str = ""
+    """The spacing that came before it."""
     final_text: str | None = None
     source: Any = field(default=None, repr=False)
 
-    def cased(self, starts_sentence: bool, spellings: dict[str, str]) -> str:
+    def cased(self, starts_sentence: bool, spellings: Mapping[str, str], language: str | None) -> str:
         if not self.takes_case:
             return self.text
         start, end = _core_span(self.text)
-        word = self.text[start:end]
-        case = max(self.case, Case.CAPITAL) if starts_sentence else self.case
-        known = spellings.get(self.core, "")
-        return self.text[:start] + (known if known.lower() == word.lower() else set_case(word, case)) + self.text[end:]
+        word, known = self.text[start:end], spellings.get(self.core, "")
+        if known.lower() == word.lower():
+            word = known
+        elif self.shapes is None:
+            word = set_case(word, max(self.case, Case.CAPITAL) if starts_sentence else self.case)
+        else:
+            first = self.shapes[0] or (Shape.CAPITAL if starts_sentence else Shape.LOWER)
+            word = with_shapes(word, [first, *self.shapes[1:]], language)
+        return self.text[:start] + word + self.text[end:]
 
     @property
     def spelled(self) -> str:
         return self.text[slice(*_core_span(self.text))]
+
+    def as_read(self, language: str | None) -> str:
+        """Like `core`, but in the language's own lower case, with Persian's half space, and without vowel marks."""
+        if self.core.isascii() and "I" not in self.text:
+            return self.core
+        plain = unicodedata.normalize("NFC", _UNREAD.sub("", self.spelled))
+        return lower(plain, language).replace("’", "'") or self.core
 
 
 def _masked(token: str) -> str:
@@ -95,7 +124,7 @@ class WordReader:
 
     def _read_word(self, word: Word, core: str, typed: str, trail: str) -> None:
         abbreviated = typed.startswith(".") and bool(_ABBREVIATION.fullmatch(core))
-        word.core = unicodedata.normalize("NFC", core.lower()).replace("’", "'")
+        word.core = lower(unicodedata.normalize("NFC", core)).replace("’", "'")
         word.typed = typed[1:] if abbreviated else typed
         word.mark = self.marks.label(word.typed)
         word.takes_mark = not typed and not trail.endswith("/")
@@ -145,18 +174,41 @@ class WordReader:
             self.previous.mark = self.marks.label(typed)
 
 
-def tokens(text: str, start: int = 0, end: int | None = None, after_break: bool = True) -> Iterator[tuple[Any, bool]]:
-    """The match of each token, and whether it starts a line."""
-    for match in TOKEN.finditer(text, start, end):
-        gap = text[start : match.start()]
-        yield match, after_break or "\n" in gap or "\r" in gap
-        start, after_break = match.end(), False
+class Token(NamedTuple):
+    start: int
+    end: int
+    starts_line: bool
+    attached: bool
+
+
+def tokens(text: str) -> Iterator[Token]:
+    """What stands between spaces, and in a script without spaces each character with its signs."""
+    end = 0
+    for match in _TOKEN.finditer(text):
+        gap, end = text[end : match.start()], match.start()
+        for number, piece in enumerate(pieces(match[0])):
+            yield Token(end, end := end + len(piece), not number and ("\n" in gap or "\r" in gap), number > 0)
 
 
 def read_reference(text: str, marks: MarkSet) -> list[Word]:
     """The words of a punctuated text, each with the mark and the case that it has there."""
     reader = WordReader(marks)
-    words = [word for match, _ in tokens(text) if (word := reader.read(match[0])).core]
-    for word in words:
-        word.case = case_of(word.spelled)
+    words = []
+    for token in tokens(text):
+        if (word := reader.read(text[token.start : token.end])).core:
+            word.case, word.attached = case_of(word.spelled), token.attached
+            words.append(word)
+    _find_questions(words, marks)
     return words
+
+
+def _find_questions(words: list[Word], marks: MarkSet) -> None:
+    start = 0
+    for end, last in enumerate(words, start=1):
+        if last.mark in marks.endings:
+            signed = [word for word in words[start:end] if "¿" in word.text or "՞" in word.text]
+            if signed and "՞" in signed[0].text:
+                last.mark = marks.question or last.mark
+            if last.mark == marks.question:
+                (signed or [words[start]])[0].asks = True
+            start = end
