@@ -10,14 +10,15 @@ from warraq_cli.failures import Refusal
 from warraq_cli.options import ModelNames, Output, Overwrite, Passes, Reading, Running, Text
 from warraq_cli.outputs import check_output, check_suffix
 from warraq_cli.parsing import Argument, Option
-from warraq_cli.terminal import check_sources, emit, read_input, say
+from warraq_cli.terminal import check_sources, emit, say
 
 if TYPE_CHECKING:
     from warraq_core.diacritization.diacritizer import DiacritizationOptions
+    from warraq_core.documents.document import Document
 
 
 def diacritize(
-    file: Annotated[str | None, Argument(help="A text file or a speech corpus. Standard input if left out.")] = None,
+    file: Annotated[str | None, Argument(help="A document or a speech corpus. Standard input if left out.")] = None,
     *,
     text: Text = None,
     audio: Annotated[Path | None, Option(exists=True, dir_okay=False, help="A recording of the text.")] = None,
@@ -49,10 +50,14 @@ def diacritize(
     from warraq_core.documents.text import read_lines
 
     is_corpus = file is not None and is_speech_corpus(file, reading.audio_column, reading.encoding)
+    if file is not None and is_corpus and kind != "ksaa" and reading.audio_column is None:
+        is_corpus = not _is_transcript(Path(file), reading.encoding)
     rewrites = file if kind == "text" and not is_corpus else None
     check_output(output, overwrite, [file, audio, lexicon, *(models or ())], rewrites)
     if is_corpus:
         check_suffix(output, ".json" if kind == "ksaa" else ".jsonl", what="JSON" if kind == "ksaa" else "JSON lines")
+    elif kind == "json":
+        check_suffix(output, ".json", ".jsonl", what="JSON")
     options = DiacritizationOptions(
         endings="pausal" if pausal else "none" if no_endings else "all",
         lexicon=parse_lexicon(read_lines(lexicon, reading.encoding)) if lexicon else None,
@@ -69,11 +74,36 @@ def diacritize(
         return _diacritize_corpus(running, models or [], rows, kind, output, options)
     if kind == "ksaa":
         raise Refusal("--format ksaa needs a corpus")
-    content = read_input(None if file is None else Path(file), text, reading.encoding)
-    result = running.models().diacritizer(*models or ()).diacritize([(content, audio)], options)[0]
-    if audio is not None and not result["used_audio"]:
-        say(f"{audio} does not fit the text, so the marks come from the text alone")
-    return emit(json_lines([result]) if kind == "json" else [result["text"]], output)
+    from warraq_cli.documents import check_destination, emit_document, open_input
+    from warraq_core.documents.kinds import BINARY
+    from warraq_core.runtime.progress import track
+
+    path, in_blocks = None if file is None else Path(file), audio is None and kind == "text"
+    document = open_input(path, text, reading.encoding, reading.text_column, "blocks" if in_blocks else "whole")
+    if kind == "text":
+        check_destination(document, output)
+    elif document.kind in BINARY:
+        raise Refusal("--format json needs a text file, since it gives each word's place in the text")
+    diacritizer = running.models().diacritizer(*models or ())
+
+    def diacritized(part: "Document") -> dict[str, Any]:
+        result = diacritizer.diacritize([(part, audio)], options)[0]
+        if audio is not None and not result["used_audio"]:
+            say(f"{audio} does not fit the text, so the marks come from the text alone")
+        return result
+
+    in_parts = in_blocks and text is None and document.kind == "text"
+    results = map(diacritized, track(document.parts, "Diacritizing", None if in_parts else 1))
+    if kind == "json":
+        return emit(json_lines(results), output)
+    return emit_document(document, (result["text"] for result in results), output)
+
+
+def _is_transcript(path: Path, encoding: str | None) -> bool:
+    """What `warraq transcribe --format json` wrote names its recording too, but it is a document."""
+    from warraq_core.documents.table_files import first_rows
+
+    return path.suffix.lower() == ".json" and any("chunks" in row for row in first_rows(path, ["chunks"], 1, encoding))
 
 
 def _diacritize_corpus(

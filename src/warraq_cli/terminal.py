@@ -17,6 +17,17 @@ def configure() -> None:
     handler = logging.StreamHandler()
     # On a terminal, a message first wipes the progress bar off its line.
     handler.setFormatter(logging.Formatter("\r\x1b[K%(message)s" if sys.stderr.isatty() else "%(message)s"))
+    # A file that is read in parts, or a corpus, would give the same warning for each.
+    warned: set[str] = set()
+
+    def is_news(record: logging.LogRecord) -> bool:
+        if record.levelno != logging.WARNING:
+            return True
+        is_new = record.getMessage() not in warned
+        warned.add(record.getMessage())
+        return is_new
+
+    handler.addFilter(is_news)
     for logger in map(logging.getLogger, ("warraq", "warraq_core")):
         logger.addHandler(handler)
         logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
@@ -58,13 +69,3 @@ def emit(pieces: Iterable[str], output: Path | None = None) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             closed = isinstance(error, BrokenPipeError)
             raise Refusal("the output was closed before the end" if closed else "the disk is full") from error
-
-
-def read_input(file: Path | None, text: str | None, encoding: str | None) -> str:
-    if file is not None and text is not None:
-        raise Refusal("give a FILE or --text, not both")
-    if text is not None:
-        return f"{text}\n"
-    from warraq_core.documents.text import read_text
-
-    return read_text(None if file == Path("-") else file, encoding)

@@ -76,7 +76,7 @@ def test_a_mistake_gives_one_line(command, arguments, cause, tmp_path, monkeypat
 def test_what_cannot_be_streamed_has_a_limit(command, tmp_path):
     with (tmp_path / "huge.txt").open("wb") as file:
         file.truncate(3 * 10**9)
-    assert "over 2 GB" in command("diacritize", tmp_path / "huge.txt").err
+    assert "over 2 GB" in command("punctuate", tmp_path / "huge.txt").err
     clip = tiny.write_wav(tmp_path / "a.wav", tiny.noise(1))
     assert "2,000,000 characters" in command("diacritize", "--text", "كتب " * 600_000, "--audio", clip).err
 

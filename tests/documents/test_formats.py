@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import textwrap
 import zipfile
 
 import docx
@@ -198,6 +199,7 @@ def test_word_times_are_given_with_their_place():
     ("text", "lines"),
     [
         ("the boats came back\nto the harbour at\nnight.\n", ["the boats came back to the harbour at night."]),
+        (textwrap.fill("we went " * 12, 45), [("we went " * 12).strip()]),
         ("a title\nthe boats came back to the harbour.", ["a title", "the boats came back to the harbour."]),
         ("the boats came back\nthe nets were empty", ["the boats came back", "the nets were empty"]),
         ("<p>the bo<b>a</b>ts\ncame<br>back</p><p>late", ["the boats came", "back", "late"]),

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from warraq_core.documents.subtitles import LINE_WIDTH, format_subtitles, parse_cues
+from warraq_core.documents.cues import read_cues
+from warraq_core.documents.subtitles import LINE_WIDTH, format_subtitles
 from warraq_core.documents.words import TimedWord
 
 
@@ -27,7 +28,7 @@ def test_cues_hold_every_word_and_are_readable(words):
 
 def test_a_long_sentence_breaks_at_its_comma():
     words = "When the boats came back to the harbour that night, nobody in the whole village was awake to see them."
-    assert parse_cues(format_subtitles(timed(words.split()), "vtt"), "")[0][2].endswith("night,")
+    assert read_cues(format_subtitles(timed(words.split()), "vtt"), "")[0].text.endswith("night,")
 
 
 @pytest.mark.parametrize("kind", ["srt", "vtt"])
@@ -35,4 +36,4 @@ def test_text_is_not_read_as_styling(kind):
     file = format_subtitles(timed(["<b>", "a", "-->", "&"]), kind)
     assert "<b>" not in file
     assert file.count("-->") == 1
-    assert parse_cues(file, "")[0][2].replace("\u2060", "") == "<b> a --> &"
+    assert read_cues(file, "")[0].text.replace("\u2060", "") == "<b> a --> &"

@@ -15,6 +15,7 @@ from warraq_core.diacritization.reading import Reading
 from warraq_core.diacritization.recording import encode_recording
 from warraq_core.diacritization.scoring import TextScorer
 from warraq_core.diacritization.settings import DiacritizerSettings
+from warraq_core.documents.document import Document
 from warraq_core.errors import InputError
 from warraq_core.runtime.runner import Parts
 
@@ -56,7 +57,7 @@ class Diacritizer:
         self.listens = any(member.listens for member in self.settings.members)
 
     def diacritize(
-        self, inputs: Sequence[tuple[str, Audio | None]], options: DiacritizationOptions = _DEFAULTS
+        self, inputs: Sequence[tuple[str | Document, Audio | None]], options: DiacritizationOptions = _DEFAULTS
     ) -> list[dict[str, Any]]:
         """A result for each text and its recording, if it has one."""
         scorer = TextScorer(self.settings, self.parts, options.passes or self.settings.passes, not options.all_passes)
@@ -67,11 +68,11 @@ class Diacritizer:
         ]
 
     def _with_audio(
-        self, text: str, audio: Audio, scorer: TextScorer, options: DiacritizationOptions
+        self, text: str | Document, audio: Audio, scorer: TextScorer, options: DiacritizationOptions
     ) -> dict[str, Any]:
         if not self.listens:
             raise InputError("this diacritizer was trained on text alone and cannot use audio")
-        if len(text) > _MOST_SPOKEN_CHARACTERS:
+        if len(text if isinstance(text, str) else text.lines) > _MOST_SPOKEN_CHARACTERS:
             raise InputError(f"a text with a recording may have {_MOST_SPOKEN_CHARACTERS:,} characters; split both")
         part = Part(text, options.lexicon)
         belief = self.listen(part.hinted, audio, scorer, options.lattice)

@@ -7,17 +7,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from warraq_core.documents.inline import TAGS, add_inline
+from warraq_core.documents.kinds import ARROW, TIMING, is_webvtt
 from warraq_core.documents.prose import Field, Prose
 from warraq_core.errors import InputError
 
 Role = Literal["timing", "text", "other"]
 
 _TIME = r"-?\d+(?:: ?\d+){1,3}(?:[.,] ?\d*)?"
-_ARROW = r"(?:[-–—]+ ?>|→)"
-_TIMES = re.compile(rf"[\s\ufeff]*(?:\d+\s+)?({_TIME})\s*(?:{_ARROW}|,)\s*({_TIME})(?![\w:])")
-TIMING = re.compile(
-    rf"[\s\ufeff]*(?:(?:\d+\s+)?-?\d+:[\d:.,; ]*{_ARROW}|\d+:\d+:\w+\.\w+ ?, ?\d+:\d+:\w+\.\w+\s*$)",
-)
+_TIMES = re.compile(rf"[\s\ufeff]*(?:\d+\s+)?({_TIME})\s*(?:{ARROW}|,)\s*({_TIME})(?![\w:])")
 _BROKEN_TIMING = re.compile(r"\s*\S*\d\S*\s*-->")
 _NUMBER = re.compile(r"[\s\ufeff\u200e\u200f]*\d+\s*")
 _NAME = re.compile(r"\s*\S*\d\S*\s*")
@@ -43,7 +40,7 @@ def read_cues(text: str, name: str) -> list[Cue]:
     found: list[tuple[float, float, list[str]]] = []
     labelled = list(label_lines(io.StringIO(text, newline="")))
     timing = next((line for role, line in labelled if role == "timing"), "")
-    numbered = not is_webvtt(text) and bool(re.search(_ARROW, timing))
+    numbered = not is_webvtt(text) and bool(re.search(ARROW, timing))
     for number, (role, line) in enumerate(labelled, start=1):
         if found and found[-1][2] and _has_no_times(labelled[number - 2 : number + 1], numbered):
             raise InputError(f"{name}, line {number}: {line.strip()[:60]!r} begins a cue that has no times")
@@ -72,10 +69,6 @@ def _has_no_times(around: list[tuple[Role, str]], numbered: bool) -> bool:
         return bool(_NUMBER.fullmatch(line) and following.strip())
     is_aside = _NOT_A_CUE.match(line) or _NUMBER.fullmatch(line) or is_webvtt(line)
     return not is_aside and (role == "other" or not before.strip("\r\n"))
-
-
-def is_webvtt(text: str) -> bool:
-    return text[:100].lstrip("\ufeff \t\r\n").startswith("WEBVTT")
 
 
 def label_lines(lines: Iterable[str]) -> Iterator[tuple[Role, str]]:

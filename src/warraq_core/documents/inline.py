@@ -12,7 +12,7 @@ ENTITY = r"(?P<entity>&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31}
 TEMPLATE = r"(?P<code_template>\{\{[^{}\n]{0,200}\}\})|(?P<space_template>\{%[^{}\n]{0,200}%\})"
 LINK_TARGET = r"\]\((?:[^()\n]|\([^()\n]*\)){0,2000}\)"
 TAGS = (
-    r"(?P<hidden><rt>[^<>]*(?:</rt>)?|<\d[\d:.]*>|<!--.{0,500}?-->|\{(?:\\|[A-Za-z]:)[^{}\n]*\})"
+    r"(?P<hidden><rt>[^<>]*(?:</rt>)?|<\d[\d:.]*>|<!--.{0,500}?-->|\{(?:\\|[A-Za-z]:)[^{}\n]*\}|\x1b\[[\d;]*m)"
     r"|(?P<code_element><(?P<code_tag>code|kbd|samp|tt|script|style)\b[^<>\n]*>.{0,2000}?</(?P=code_tag)>)"
     r"""|(?P<tag></?(?P<name>[A-Za-z][A-Za-z\d]*)(?:"[^"<\n]{0,2000}"(?=[\s/>])|[^<>\n]){0,2000}?>)"""
     rf"|{ENTITY}"

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from warraq_core.documents.cues import TIMING, is_webvtt
+from warraq_core.documents.text import marked_encoding
 
 NAMES = {
     "text": "plain text",
@@ -20,6 +20,7 @@ NAMES = {
     "docx": "a Word document",
     "xlsx": "an Excel workbook",
 }
+BINARY = ("docx", "xlsx")
 _SUFFIXES = {f".{kind}": kind for kind in NAMES if kind != "text"} | {
     **{".ssa": "ass", ".htm": "html", ".xhtml": "html", ".markdown": "md", ".jsonl": "json", ".ndjson": "json"},
     **{".tsv": "csv", ".docm": "docx", ".dotx": "docx", ".xlsm": "xlsx"},
@@ -55,6 +56,10 @@ _OTHER_STARTS = {
     "LaTeX": r"\\documentclass",
     "source code": r"#!/",
 }
+ARROW = r"(?:[-–—]+ ?>|→)"
+TIMING = re.compile(
+    rf"[\s\ufeff]*(?:(?:\d+\s+)?-?\d+:[\d:.,; ]*{ARROW}|\d+:\d+:\w+\.\w+ ?, ?\d+:\d+:\w+\.\w+\s*$)",
+)
 _SECONDS = r"\d+(?:\.\d*)?(?:e-?\d+)?|\.\d+|\*"
 CTM_LINE = re.compile(
     rf"\s*(?P<recording>\S+)\s+(?P<channel>\S+)\s+(?P<start>{_SECONDS})\s+(?P<duration>{_SECONDS})\s+(?P<word>\S+)"
@@ -70,7 +75,8 @@ _PAGE = (
     r"(?is)(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*<(?:!doctype html|(?:html|head|body|div|p|h[1-6]|table|[uo]l)[\s>])"
 )
 _PAGE_PART = r"(?i)</(?:script|style|html|body|pre)>"
-_MARKDOWN = r"(?m)^(?:```|~~~)[\w ]*\r?$|\A#{1,6} \S|^#{2,6} \S|^\|? *:?-{3,}:? *\| *:?-{3,}"
+_MARKDOWN = r"\A#{1,6} \S|^#{2,6} \S|^\|? *:?-{3,}:? *\| *:?-{3,}"
+_FENCE = r"(?m)^```[\w ]*\r?$"
 _HEADER = r"(?i)(?=.*[,;\t|])(?=.*(?:text|sentence|transcript|word))(?:\"?[\w -]{0,30}\"?(?:[,;\t|](?! )|\s*$))+$"
 _SETTINGS_ONLY = r".*\d(?:\s+\S+:\S+)*\s*"
 _HEAD = 20_000
@@ -89,11 +95,23 @@ def promised_by(suffix: str) -> str | None:
     return _SUFFIXES.get(suffix.lower()) or next(others, None)
 
 
+def fitting_suffixes(kind: str, read_as: str) -> list[str]:
+    """What a file of this kind may be called, if the one that it came from ended in `read_as`."""
+    own = [suffix for suffix, each in _SUFFIXES.items() if each == kind] or [".txt", ".md", ".markdown"]
+    if read_as in own and kind in ("json", "csv", *BINARY):
+        return [read_as]  # .csv is not .tsv, nor .json .jsonl
+    return [*own, read_as]
+
+
+def is_webvtt(text: str) -> bool:
+    return text[:100].lstrip("\ufeff \t\r\n").startswith("WEBVTT")
+
+
 def kind_of(text: str, suffix: str = "") -> str:
     """A key of `NAMES`, or the name of another kind. The content has the last word where it is unmistakable."""
     head, promised = text[:_HEAD].lstrip("\ufeff \t\r\n"), promised_by(suffix)
     lines = [line for line in islice(head.splitlines(), 200) if line.strip()]
-    if promised not in (None, "srt", "vtt", "sbv", "docx", "xlsx"):
+    if promised not in (None, "srt", "vtt", "sbv", *BINARY):
         return str(promised)
     if is_webvtt(head):
         return "vtt"
@@ -108,14 +126,19 @@ def kind_of(text: str, suffix: str = "") -> str:
         return "html"
     if head[:1] in "%{F<\\#" and (other := [name for name, start in _OTHER_STARTS.items() if re.match(start, head)]):
         return other[0]
-    if FRONT_MATTER.match(head) or (len(lines) > 1 and re.search(_MARKDOWN, head)):
+    if FRONT_MATTER.match(head) or (len(lines) > 1 and re.search(_FENCE if suffix else f"{_FENCE}|{_MARKDOWN}", head)):
         return "md"
     if "</" in head and re.search(_PAGE_PART, head):
         return "html"
     rows = [line for line in lines[:-1] or lines if not line.startswith(";;")]
-    if rows and all(CTM_LINE.match(row) and "." in row for row in rows[:10]):
+    if rows and all(map(_is_plainly_ctm, rows[:10])):
         return "ctm"
     return "csv" if len(lines) > 1 and _is_header(lines[0]) else "text"
+
+
+def _is_plainly_ctm(line: str) -> bool:
+    match = CTM_LINE.match(line)
+    return match is not None and len(match["channel"]) == 1 and "." in match["start"] and "." in match["duration"]
 
 
 def _is_header(line: str) -> bool:
@@ -140,12 +163,12 @@ def binary_kind(head: bytes, encoding: str | None) -> str | None:
         return "zip"
     if head.startswith((b"%PDF-", b"\xd0\xcf\x11\xe0")):
         return "PDF" if head.startswith(b"%") else "an older or password-protected Office file"
-    is_wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or re.search("16|32", encoding or "")
-    if is_wide or not re.search(rb"[\0-\6]", head):
+    if marked_encoding(head) or re.search("16|32", encoding or "") or not re.search(rb"[\0-\6]", head):
         return None
     import filetype
 
     if found := filetype.guess(head):
         return f"a file of type {found.extension.upper()} ({found.mime})"
     unmarked = ("".join(head.decode(f"utf-16-{order}", "ignore").split()) for order in ("le", "be"))
-    return None if any(map(str.isprintable, unmarked)) else "a binary file"
+    is_stray = len(re.findall(rb"[\0-\6]", head)) <= 1 + len(head) // 100
+    return None if is_stray or any(map(str.isprintable, unmarked)) else "a binary file"

@@ -1,19 +1,20 @@
 """Opens a string, a file or a pipe as a document of the right format."""
 
-import codecs
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
+from types import ModuleType
 from typing import Literal
 
 from warraq_core.documents import kinds
 from warraq_core.documents.document import Document
 from warraq_core.documents.formats import plain
-from warraq_core.documents.text import open_bytes, read_pieces, refuse_huge
+from warraq_core.documents.text import marked_encoding, open_bytes, read_pieces, refuse_huge
 from warraq_core.errors import InputError
 
 Pace = Literal["whole", "blocks", "live"]
@@ -24,17 +25,7 @@ _MODULES = {
     **{"text": "plain", "ass": "substation", "html": "page", "md": "markdown", "ctm": "ctm", "json": "records"},
     **{"csv": "table", "docx": "word", "xlsx": "workbook"},
 }
-_BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _CHARACTERS_AT_ONCE = 50_000
-
-
-def read_string(text: str) -> Document:
-    """A string is never refused: one that is in no format that Warraq writes is plain text."""
-    kind = kinds.kind_of(text)
-    try:
-        return _read(kind if kind in _MODULES else "text", text, "the text", None)
-    except InputError:
-        return plain.read(text)
 
 
 @dataclass
@@ -42,16 +33,30 @@ class DocumentFile:
     """`parts` gives the documents that make up the file, in order. The other fields say how it was saved."""
 
     kind: str = "text"
+    parts: Iterator[Document] = field(default_factory=lambda: iter(()))
+    suffix: str = ""
     encoding: str = "utf-8"
     byte_order_mark: str = ""
-    parts: Iterator[Document] = iter(())  # noqa: RUF009
+    is_live: bool = False
+
+
+def open_string(text: str) -> DocumentFile:
+    """A string is never refused: one that is in no format that Warraq writes is plain text."""
+    if (kind := kinds.kind_of(text)) in kinds.NAMES:
+        with suppress(InputError):
+            return DocumentFile(kind, iter([_read(kind, text, "the text", None)]))
+    return DocumentFile("text", iter([plain.read(text)]))
+
+
+def read_string(text: str) -> Document:
+    return next(open_string(text).parts)
 
 
 def open_document(
     path: Path | None, encoding: str | None = None, text_column: str | None = None, pace: Pace = "whole"
 ) -> DocumentFile:
     """Reads as far as its first part, so that a file that cannot be used is refused before any work."""
-    file = DocumentFile()
+    file = DocumentFile(suffix=kinds.suffix_of(path))
     parts = _parts(file, path, encoding, text_column, pace)
     file.parts = chain(list(islice(parts, 1)), parts)
     return file
@@ -60,7 +65,7 @@ def open_document(
 def _parts(
     file: DocumentFile, path: Path | None, encoding: str | None, text_column: str | None, pace: Pace
 ) -> Iterator[Document]:
-    name, suffix = path or "standard input", kinds.suffix_of(path)
+    name, suffix = path or "standard input", file.suffix
     if pace == "whole":
         refuse_huge(path)
     with open_bytes(path) as raw:
@@ -75,10 +80,8 @@ def _parts(
             return
         if binary is not None:
             raise _refusal(name, binary)
-        marked = next((each for mark, each in _BYTE_ORDER_MARKS.items() if head.startswith(mark)), None)
-        if marked and "32" not in (encoding or ""):
-            file.encoding, file.byte_order_mark, encoding = marked, "\ufeff", None
-        file.encoding = encoding or file.encoding
+        marked = marked_encoding(head)
+        file.encoding, file.byte_order_mark = marked or encoding or "utf-8", "\ufeff" * bool(marked)
         size = 1 if pace == "live" else _CHARACTERS_AT_ONCE
         pieces = read_pieces(raw, name, encoding, lambda text: iter(partial(text.read, size), ""))
         start = next(pieces, "")
@@ -92,6 +95,7 @@ def _parts(
             raise _refusal(name, file.kind)
         live = getattr(_module(file.kind), "read_live", None) if pace == "live" else None
         if live is not None:
+            file.is_live = True
             yield plain.read("")  # so that opening does not wait for a first word to end
             yield from live(chain(start, pieces), *((name, text_column) if file.kind == "json" else ()))
         elif pace == "blocks" and file.kind == "text":
@@ -101,12 +105,12 @@ def _parts(
             yield _read(file.kind, start + "".join(pieces), name, text_column)
 
 
-def _module(kind: str) -> object:
+def _module(kind: str) -> ModuleType:
     return import_module(f"warraq_core.documents.formats.{_MODULES[kind]}")
 
 
 def _read(kind: str, content: str | bytes, name: object, text_column: str | None) -> Document:
-    read = vars(_module(kind))["read"]
+    read = _module(kind).read
     if kind in ("json", "csv", "xlsx"):
         return read(content, name, text_column)
     return read(content, name) if kind == "docx" else read(content)

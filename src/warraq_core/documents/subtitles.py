@@ -1,18 +1,15 @@
-"""SRT and VTT: writing cues from timed words, reading them, and finding the spoken text in an existing file."""
+"""Writes SRT and VTT cues from timed words."""
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from warraq_core.documents.words import TimedWord, group_words, joined, width
-from warraq_core.errors import InputError
 
 LINE_WIDTH = 42
 _CUE_SECONDS = 7.0
 _SHORTEST_CUE = 1.0
-_TIME = r"(?:\d+:)?\d{1,2}:\d{2}[.,]\d{1,3}"
-_TIMING_LINE = re.compile(rf"[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}.*")
 
 
 def format_subtitles(words: Sequence[TimedWord], kind: str) -> str:
@@ -38,31 +35,3 @@ def _wrapped(cue: Sequence[TimedWord]) -> str:
         return joined(cue)
     halves = ((joined(cue[:cut]), joined(cue[cut:])) for cut in range(1, len(cue)))
     return "\n".join(min(halves, key=lambda lines: max(map(width, lines))))
-
-
-def parse_cues(text: str, name: str) -> list[tuple[float, float, str]]:
-    import pysubs2
-
-    if not is_subtitles(text):
-        raise InputError(f"{name} is not an SRT or VTT file")
-    kind = "vtt" if text.lstrip().startswith("WEBVTT") else "srt"
-    cues = pysubs2.SSAFile.from_string("\n".join(text.splitlines()) + "\n", format_=kind)
-    return [(cue.start / 1000, cue.end / 1000, " ".join(html.unescape(cue.plaintext).split())) for cue in cues]
-
-
-def is_subtitles(text: str) -> bool:
-    lines = text[:2000].lstrip().splitlines()
-    return bool(lines) and (lines[0].startswith("WEBVTT") or any(map(_TIMING_LINE.fullmatch, lines[:2])))
-
-
-def spoken_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where the lines of the cues are, so that all else in the file can be left exactly as it was."""
-    position, in_cue = 0, False
-    lines = text.splitlines(keepends=True)
-    for line, following in zip_longest(lines, lines[1:], fillvalue=""):
-        is_timing = bool(_TIMING_LINE.match(line))
-        is_number = line.strip().isdigit() and bool(_TIMING_LINE.match(following))
-        if in_cue and line.strip() and not is_timing and not is_number:
-            yield position, position + len(line)
-        in_cue = is_timing or (in_cue and bool(line.strip()))
-        position += len(line)

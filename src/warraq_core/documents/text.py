@@ -1,7 +1,6 @@
 """Users' text files as strings."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -14,11 +13,7 @@ from warraq_core.errors import InputError
 
 OPENERS: dict[str, Any] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
 _MOST_BYTES = 2e9
-_BYTE_ORDER_MARKS = {
-    **dict.fromkeys((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    **dict.fromkeys((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+_UNICODE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 
 
 def read_lines(path: Path | None, encoding: str | None = None) -> Iterator[str]:
@@ -46,6 +41,7 @@ def read_pieces(
     try:
         for piece in pieces(decoded(raw, encoding)):
             if "\0" in piece:
+                line += piece.partition("\0")[0].count("\n")
                 raise UnicodeError
             yield piece
             line += piece.count("\n")
@@ -57,15 +53,15 @@ def read_pieces(
         ) from error
 
 
-def read_characters(path: Path | None, encoding: str | None = None) -> Iterator[str]:
-    with open_bytes(path) as raw:
-        yield from read_pieces(raw, path or "standard input", encoding, lambda text: iter(lambda: text.read(1), ""))
+def marked_encoding(start: bytes) -> str | None:
+    """The encoding that a byte order mark names, with its byte order."""
+    return next((name for name in _UNICODE if start.startswith("\ufeff".encode(name))), None)
 
 
 def decoded(raw: Any, encoding: str | None) -> IO[str]:
     """As the file's byte order mark says, or else as the user does, or else UTF-8."""
-    start = raw.peek(4)
-    declared = next((name for mark, name in _BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
+    if declared := marked_encoding(raw.peek(4)):
+        raw.read(len("\ufeff".encode(declared)))
     try:
         return io.TextIOWrapper(raw, encoding=declared or encoding or "utf-8-sig", newline="")
     except LookupError as error:

@@ -128,5 +128,5 @@ def _language(sentence: str) -> str | None:
 
 
 def _unnamed(text: str) -> str:
-    letters = {letter for word in _WORD.findall(text) for letter in word.translate(_PLAIN) if letter.isalpha()}
+    letters = set(filter(str.isalpha, "".join(filter(_WORD.match, set(text))).translate(_PLAIN)))
     return "fa" if letters - _ARABIC_LETTERS <= set("پچژگۀ") else "und"

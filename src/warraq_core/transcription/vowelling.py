@@ -1,20 +1,21 @@
 """Diacritizes a stream of timed words, listening to the samples that they were recognised from."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-import regex
 
 from warraq_core.audio.decoding import SAMPLE_RATE
 from warraq_core.audio.pauses import Piece
 from warraq_core.diacritization.diacritizer import Diacritizer
 from warraq_core.diacritization.reading import strip_marks
+from warraq_core.documents.formats import plain
 from warraq_core.documents.words import TimedWord, joined
+from warraq_core.languages.arabic_script import other_languages
 from warraq_core.languages.codes import language_code
 
-# Persian, Urdu, Pashto, Kurdish, Uyghur and Ajami spellings all use letters that Arabic lacks.
-_ARABIC_LETTER, _OTHER_LETTER = regex.compile("[ء-ي]"), regex.compile(r"(?![ء-ي])(?=\p{Arabic})\p{L}")
+_ARABIC_LETTER = re.compile("[ء-ي]")
 # A word's ending depends on the words around it, so some are read again, and some wait.
 _WORDS_BEFORE, _WORDS_AFTER = 6, 3
 _MARGIN_SECONDS = 0.5
@@ -27,7 +28,7 @@ def is_bare_arabic(words: Sequence[TimedWord], language: str | None) -> bool:
         return False
     if language is not None:
         return language_code(language) == "ar"
-    return letters > 0.5 * len(text) and len(_OTHER_LETTER.findall(text)) < 0.01 * letters
+    return letters > 0.5 * len(text) and not other_languages(text)
 
 
 class Vowelling:
@@ -73,6 +74,7 @@ class Vowelling:
         samples = np.concatenate([piece.samples for piece in self._pieces])
         if self._context:
             samples = samples[max(0, round((words[0].start - _MARGIN_SECONDS - self._pieces[0].start) * SAMPLE_RATE)) :]
-        text = diacritizer.diacritize([(joined(words), samples if diacritizer.listens else None)])[0]["text"]
+        spoken = plain.read(joined(words))  # never a file, whatever it looks like
+        text = diacritizer.diacritize([(spoken, samples if diacritizer.listens else None)])[0]["text"]
         parts = iter(text.split(" "))  # no space is added or removed
         return [replace(word, text=" ".join(next(parts) for _ in word.text.split(" "))) for word in words]

@@ -12,7 +12,7 @@ _TIMES = rf"{_TIME}(?: *(?:-+>|[-–,]) *{_TIME}(?: +[A-Za-z]\w*:\S+)*)?"
 _CUE_NUMBER = rf"\d+[ \t]*(?:\r\n?|\n)(?={_TIME} *-+>)"
 _STAMP = rf"(?<![^\r\n])[ \t]*(?:{_CUE_NUMBER})?(?:[\[(]{_TIMES}[\])]|{_TIMES}(?!\S))"
 _MARKUP = re.compile(
-    rf"(?P<space>{_STAMP})|(?=[<&{{\[\]`])(?:{TAGS}|{TEMPLATE}|(?P<closer>{LINK_TARGET})"
+    rf"(?P<space>{_STAMP})|(?=[<&{{\[\]`\x1b])(?:{TAGS}|{TEMPLATE}|(?P<closer>{LINK_TARGET})"
     rf"|(?P<hidden_link>\[(?=[^\[\]\n]{{0,200}}{LINK_TARGET}))|(?P<code>(?<!\w)`[^`\s](?:[^`\n]{{0,200}}[^`\s])?`))"
 )
 _UNFINISHED = re.compile(

@@ -32,7 +32,10 @@ def read(text: str, name: object, text_column: str | None) -> Document:
 
     document = Document(assemble)
     add_rows(
-        document, table.columns, (record.cells for record in records), (add_value(Prose(), cell) for cell in cells)
+        document,
+        table.columns,
+        (record.cells for record in records),
+        (add_value(Prose(wrapped=False), cell) for cell in cells),
     )
     return document
 
