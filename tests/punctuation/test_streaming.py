@@ -52,6 +52,11 @@ def test_a_flush_leaves_the_sentence_open_and_the_end_closes_it(tag):
     assert list(tag.stream(["we", "saw"]))[-1] in ("saw.", "saw?")
 
 
+def test_tags_in_a_stream_stay_whole(tag):
+    items = ['<font face="a b">we</font> saw', "<br>", {"text": "cats <i>in paris</i>"}]
+    assert list(tag.stream(items)) == ['<font face="a b">We</font>', "saw", "<br>", {"text": "cats <i>in Paris.</i>"}]
+
+
 def test_fields_pass_through(tag):
     items = [{"word": word, "start": number} for number, word in enumerate(["well", "i", "like", "cats"])]
     assert list(tag.stream(items)) == [

@@ -50,3 +50,7 @@ def add_inline(prose: Prose, source: Field, start: int, end: int, markup: re.Pat
 
             prose.add_escaped(source, *match.span(), html.unescape(match[0]) or "\ufffd")
     return prose.add(source, start, end)
+
+
+def without_tags(text: str) -> str:
+    return add_inline(Prose(), Field(text), 0, len(text), re.compile(rf"(?=[<&{{\x1b])(?:{TAGS})")).shown

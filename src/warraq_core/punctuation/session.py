@@ -1,17 +1,21 @@
 """A live stream that its caller feeds, flushes and closes."""
 
 import logging
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from warraq_core.documents.document import Passage, WordTime
+from warraq_core.documents.document import Document, Passage, WordTime
+from warraq_core.documents.formats import plain
 from warraq_core.errors import InputError
 from warraq_core.languages.identification import UNDETERMINED
 from warraq_core.punctuation.stream import Decider, Stream
 from warraq_core.punctuation.words import Word
 
 logger = logging.getLogger(__name__)
+
+_MARKUP_SIGN = re.compile(r"[<&{]")
 
 Item = str | Passage | Mapping[str, Any]
 
@@ -23,10 +27,14 @@ class _Carried:
     item: Item
     text: str
     words: list[Word] = field(default_factory=list)
+    document: Document | None = None
+    """What puts its markup back."""
 
     def finished(self) -> Item:
         text = "".join(word.before + (word.final_text or "") for word in self.words)
         text += self.text[len(self.text.rstrip()) :]
+        if self.document is not None:
+            text = str(self.document.write(text for _ in self.document.passages))
         if isinstance(self.item, Mapping):
             return {**self.item, "text" if "text" in self.item else "word": text}
         return text.strip() if isinstance(self.item, str) else Passage(text)
@@ -68,13 +76,24 @@ class PunctuationSession:
     def take(self, item: Item) -> None:
         """Like `feed`, but leaves the deciding to the next `feed`, `flush` or `close`."""
         passage = passage_of(item)
-        carried = _Carried(item, passage.text)
+        if isinstance(item, Passage) or not _MARKUP_SIGN.search(passage.text):
+            return self._take(item, passage, None)
+        for part in plain.spaced_words(item) if isinstance(item, str) else [item]:
+            document = plain.read(passage_of(part).text)
+            text = "".join(each.text for each in document.passages)
+            times = [time._replace(end=len(text.rstrip())) for time in passage.times]
+            self._take(part, Passage(text, times), document)
+        return None
+
+    def _take(self, item: Item, passage: Passage, document: Document | None) -> None:
+        carried = _Carried(item, passage.text, document=document)
+        by_word = isinstance(item, str) and document is None
         for word in self.stream.read(passage):
-            if isinstance(item, str) and not word.attached:
+            if by_word and not word.attached:
                 carried = _Carried(item, "")
             word.source = carried
             carried.words.append(word)
-        if not carried.words and not isinstance(item, str):
+        if not carried.words and not by_word:
             carried.words.append(self.stream.hold(carried))
 
     def final_items(self) -> list[Item]:

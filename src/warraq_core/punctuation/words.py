@@ -8,19 +8,18 @@ from typing import Any, NamedTuple
 
 import regex
 
+from warraq_core.documents.inline import without_tags
 from warraq_core.languages.casing import Shape, lower, with_shapes
 from warraq_core.languages.marks import NOTHING, Case, MarkSet, case_of, ends_sentence, set_case
 from warraq_core.languages.splitting import LETTERS, pieces
 from warraq_core.punctuation.pauses import Pause
 
-# A tag stays whole, spaces and all, so that nothing is written into it.
-_TOKEN = regex.compile(r"(?:</?[A-Za-z][^<>\n]{0,200}>|\S)+")
-_MARKUP = regex.compile(r"</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}|&#?\w+;|[\p{Cf}]")
+_TOKEN = regex.compile(r"\S+")
+_INVISIBLE = regex.compile(r"\p{Cf}")
 _PARTS = regex.compile(rf"([^{LETTERS}]*+)(.*[{LETTERS}\p{{M}}])?(.*)", regex.DOTALL)
 _TYPED_MARK = regex.compile(r"[\p{Terminal_Punctuation}…—–·՝․]|-+$")
 # Arabic and Hebrew vowels, the tatweel, the soft hyphen, and the Armenian marks that stand inside a word.
 _UNREAD = regex.compile(r"[\u064b-\u0652\u0670\u0640\u0591-\u05bd\u05c1\u05c2\u00ad՛՜՞]")
-_TRAILING_MARKUP = regex.compile(r"(?r)(?:</[^<>]*>|\{\\[^{}]*\})*$")
 _ABBREVIATION = regex.compile(r"(?:\p{L}\.)+\p{L}|ph\.d|mrs?|ms|dr|prof|st|jr|sr|vs|etc|inc|ltd|corp", regex.IGNORECASE)
 _ADDRESS = regex.compile(r"://|@|[/\\_#]|\w\.\w\w")
 _SOUND = regex.compile(r"\((?:laugh(?:s|ter|ing)|applause|music|inaudible|crosstalk|cough(?:s|ing))\)\W*", regex.I)
@@ -85,16 +84,11 @@ class Word:
 
 
 def _masked(token: str) -> str:
-    return _MARKUP.sub(lambda match: "\0" * len(match[0]), token)
+    return _INVISIBLE.sub("\0", token)
 
 
 def _core_span(token: str) -> tuple[int, int]:
     return (0, len(token)) if token.isalnum() else _PARTS.match(_masked(token)).span(2)
-
-
-def with_mark(text: str, mark: str) -> str:
-    place = _TRAILING_MARKUP.search(text).start() if mark and text[-1] in ">}" else len(text)
-    return text[:place] + mark + text[place:]
 
 
 class WordReader:
@@ -135,7 +129,7 @@ class WordReader:
         # Capitals among lower-case words are meant; a text with nothing else is recased.
         self._lower_case_seen.append(core.islower())
         recasable = core.islower() or (core.isupper() and not any(self._lower_case_seen))
-        word.takes_case = recasable and (core.isalnum() or not _ADDRESS.search(word.text.replace("</", "")))
+        word.takes_case = recasable and (core.isalnum() or not _ADDRESS.search(word.text))
         self._earlier, self.previous = previous, word
 
     def _in_tag(self, token: str, lead: str) -> bool:
@@ -144,7 +138,7 @@ class WordReader:
         return room > 0 or bool(_SOUND.fullmatch(token))
 
     def _is_label(self, word: Word, core: str, trail: str) -> bool:
-        if word.text.startswith((">>", "&gt;&gt;")) and not core:
+        if word.text.startswith(">>") and not core:
             return True
         if not core or not trail.startswith(":"):
             return False
@@ -193,7 +187,7 @@ def tokens(text: str) -> Iterator[Token]:
 def read_reference(text: str, marks: MarkSet) -> list[Word]:
     """The words of a punctuated text, each with the mark and the case that it has there."""
     reader = WordReader(marks)
-    words = []
+    text, words = without_tags(text), []
     for token in tokens(text):
         if (word := reader.read(text[token.start : token.end])).core:
             word.case, word.attached = case_of(word.spelled), token.attached

@@ -8,7 +8,7 @@ from warraq_core.languages.marks import MarkSet
 from warraq_core.languages.scripts import script_of
 from warraq_core.languages.writing import Writing, with_asking_sign, writing_of
 from warraq_core.punctuation.settings import PunctuatorSettings
-from warraq_core.punctuation.words import Word, with_mark
+from warraq_core.punctuation.words import Word
 
 _WEAK_ENDINGS = (";", "؛", "；", "...", "…")
 # So that a foreign name at the start of a sentence does not bring its own marks.
@@ -39,7 +39,7 @@ class Writer:
             writing = self._writing(word, language)
             mark, self._sign = ("", writing.comma, writing.period, writing.question)[word.mark], writing.asking
             mark = mark if self.adds_spaces else mark.strip()
-        word.final_text = with_mark(text, mark) if word.takes_mark else text
+        word.final_text = text + mark if word.takes_mark else text
         if self._sign:
             self._has_asked |= self._sign in text
             self._held.append(word)

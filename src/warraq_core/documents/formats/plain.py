@@ -28,6 +28,11 @@ def read(text: str) -> Document:
     return _part(text, "", None)
 
 
+def spaced_words(text: str) -> list[str]:
+    """Each word with its tags whole, spaces and all, and with the spacing that comes before it."""
+    return re.findall(r"\s*(?:</?[A-Za-z][^<>\n]{0,2000}>|\S)+(?:\s+$)?", text)
+
+
 def add_value(prose: Prose, source: Field, start: int = 0) -> Prose:
     """Plain text that is a field of another format."""
     return add_inline(prose, source, start, len(source.text), _MARKUP)
