@@ -11,7 +11,7 @@ from warraq_core.audio import decoding
 from warraq_core.diacritization.reading import strip_marks
 from warraq_core.documents.words import TimedWord, joined
 from warraq_core.errors import InputError
-from warraq_core.recognition.recognizer import Recognition
+from warraq_core.recognition.recognizer import Recognition, RecognitionOptions
 from warraq_core.transcription.punctuating import Punctuating
 from warraq_core.transcription.session import TranscriptionSession
 from warraq_core.transcription.vowelling import Vowelling
@@ -27,7 +27,7 @@ class Dictation:
     def __init__(self):
         self.said = []
 
-    def recognize(self, pieces, languages, greedy=False):
+    def recognize(self, pieces, languages, options):
         return [Recognition([self.word(n / 2) for n in range(len(piece) // 8000)], "ar") for piece in pieces]
 
     def word(self, start):
@@ -51,7 +51,9 @@ class Listener:
 
 def test_a_long_stream_is_vowelled_in_context_with_its_own_sound_and_little_of_it_held():
     dictation, listener = Dictation(), Listener()
-    session = TranscriptionSession(dictation, Punctuating(None), Vowelling(lambda: listener), None, False)
+    session = TranscriptionSession(
+        dictation, Punctuating(None), Vowelling(lambda: listener), None, RecognitionOptions()
+    )
     words = []
     for second in range(400):
         words += session.feed(np.zeros(tiny.RATE) if 100 <= second < 300 else tiny.noise(1, second))

@@ -37,12 +37,13 @@ class TranscriptionPipeline(WarraqPipeline[Transcriber]):
     Options:
         language: A language code. Whisper detects it if it is not given.
         greedy: Decode without the model's n-gram model.
+        vocabulary: Names and terms to listen for: a list, or a file with one a line.
     """
 
     task_name = "transcription"
     default_model = DEFAULT_RECOGNIZER
     loader = RecognizerLoader
-    option_names = ("language", "greedy")
+    option_names = ("language", "greedy", "vocabulary")
     inputs_at_once = 8
 
     def __init__(

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import regex
+
+from warraq_core.languages.splitting import never_spaced
 
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*$")
 _CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}—][\p{Pe}\p{Pf}\"']*$")
@@ -18,18 +21,30 @@ class TimedWord:
     start: float
     end: float
     confidence: float | None = None
+    language: str | None = None
+    spaced: bool | None = None
+    """Whether a space precedes it. None leaves that to the scripts: there is one, but for Chinese and Japanese."""
 
     @classmethod
     def from_chunk(cls, chunk: dict[str, Any]) -> Self:
-        return cls(chunk["text"], chunk["timestamp"][0], chunk["timestamp"][1], chunk.get("confidence"))
+        start, end = chunk["timestamp"]
+        return cls(chunk["text"], start, end, chunk.get("confidence"), chunk.get("language"), chunk.get("spaced"))
 
     def as_chunk(self) -> dict[str, Any]:
         chunk: dict[str, Any] = {"text": self.text, "timestamp": (round(self.start, 3), round(self.end, 3))}
-        return chunk if self.confidence is None else chunk | {"confidence": round(self.confidence, 3)}
+        confidence = None if self.confidence is None else round(self.confidence, 3)
+        optional = {"confidence": confidence, "language": self.language, "spaced": self.spaced}
+        return chunk | {name: value for name, value in optional.items() if value is not None}
+
+
+def space_between(before: TimedWord, after: TimedWord) -> str:
+    spaced = not never_spaced(before.text, after.text) if after.spaced is None else after.spaced
+    return " " if spaced else ""
 
 
 def joined(words: Sequence[TimedWord]) -> str:
-    return " ".join(word.text for word in words)
+    rest = (space_between(before, word) + word.text for before, word in pairwise(words))
+    return words[0].text + "".join(rest) if words else ""
 
 
 def width(text: str) -> int:

@@ -11,7 +11,7 @@ from warraq_core.audio.decoding import SAMPLE_RATE
 from warraq_core.audio.features import FeatureSettings, make_features
 from warraq_core.recognition.decoding import Alphabet, decode
 from warraq_core.recognition.ngram import CharacterNgram
-from warraq_core.recognition.recognizer import Recognition
+from warraq_core.recognition.recognizer import Recognition, RecognitionOptions
 from warraq_core.runtime.batching import length_mask, pad, sorted_batches
 from warraq_core.runtime.runner import Parts
 
@@ -43,11 +43,11 @@ class CtcRecognizer:
         self.pieces_at_once = _BATCH_PIECES if settings.batches else 1
 
     def recognize(
-        self, pieces: Sequence[np.ndarray], languages: Sequence[str | None], greedy: bool = False
+        self, pieces: Sequence[np.ndarray], languages: Sequence[str | None], options: RecognitionOptions
     ) -> list[Recognition]:
-        results = []
+        results, ngram = [], None if options.greedy else self.ngram
         for piece, rows, language in zip(pieces, self.probabilities(pieces), languages, strict=True):
-            words = decode(rows, self.alphabet, len(piece) / SAMPLE_RATE / len(rows), None if greedy else self.ngram)
+            words = decode(rows, self.alphabet, len(piece) / SAMPLE_RATE / len(rows), ngram)
             results.append(Recognition(words, language))
         return results
 

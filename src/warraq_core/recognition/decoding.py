@@ -3,11 +3,11 @@
 import heapq
 import math
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 
+from warraq_core.documents.units import timed_words
 from warraq_core.documents.words import TimedWord
 from warraq_core.recognition.ngram import CharacterNgram
 
@@ -44,21 +44,15 @@ def decode(
     else:
         path = beam_search(probabilities, alphabet, ngram)
 
-    letters = []
+    tokens = []
     for (token, start), (_, limit) in zip(path, (*path[1:], (0, len(best))), strict=False):
         end = start + 1
         while end < limit and best[end] == token:
             end += 1
-        peak = float(probabilities[start:end, token].max())
-        letters += [(letter, start, end, peak) for letter in alphabet.spellings[token]]
-    words = []
-    for is_space, run in groupby(letters, key=lambda entry: entry[0] == " "):
-        spelled, starts, ends, peaks = zip(*run, strict=True)
-        if not is_space:
-            words.append(
-                TimedWord("".join(spelled), starts[0] * frame_seconds, ends[-1] * frame_seconds, math.prod(peaks))
-            )
-    return words
+        if spelling := alphabet.spellings[token]:
+            peak = float(probabilities[start:end, token].max())
+            tokens.append(TimedWord(spelling, start * frame_seconds, end * frame_seconds, peak))
+    return timed_words(tokens)
 
 
 def beam_search(probabilities: np.ndarray, alphabet: Alphabet, ngram: CharacterNgram, width: int = _BEAM) -> Path:

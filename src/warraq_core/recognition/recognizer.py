@@ -16,6 +16,14 @@ class Recognition:
     language: str | None
 
 
+@dataclass(frozen=True)
+class RecognitionOptions:
+    greedy: bool = False
+    """Decode without the model's n-gram model."""
+    vocabulary: tuple[str, ...] = ()
+    """Names and terms to listen for, each as it should be written."""
+
+
 class Recognizer(Protocol):
     piece_seconds: float
     """The longest piece that it takes."""
@@ -23,5 +31,5 @@ class Recognizer(Protocol):
     """How many are worth waiting for, to run them as a batch."""
 
     def recognize(
-        self, pieces: Sequence[np.ndarray], languages: Sequence[str | None], greedy: bool = False
+        self, pieces: Sequence[np.ndarray], languages: Sequence[str | None], options: RecognitionOptions
     ) -> list[Recognition]: ...

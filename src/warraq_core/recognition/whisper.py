@@ -13,7 +13,7 @@ from warraq_core.audio.features import FeatureSettings, make_features
 from warraq_core.documents.words import TimedWord
 from warraq_core.errors import InputError
 from warraq_core.languages.codes import language_code
-from warraq_core.recognition.recognizer import Recognition
+from warraq_core.recognition.recognizer import Recognition, RecognitionOptions
 from warraq_core.recognition.token_times import first_frames
 from warraq_core.runtime.runner import Parts, Runner
 
@@ -72,7 +72,7 @@ class WhisperRecognizer:
         self.tokenizer = Tokenizer.from_buffer(parts.file("tokenizer.json"))
 
     def recognize(
-        self, pieces: Sequence[np.ndarray], languages: Sequence[str | None], greedy: bool = False
+        self, pieces: Sequence[np.ndarray], languages: Sequence[str | None], options: RecognitionOptions
     ) -> list[Recognition]:
         return [self._recognize(piece, language) for piece, language in zip(pieces, languages, strict=True)]
 

@@ -9,7 +9,7 @@ from warraq_core.audio.decoding import SAMPLE_RATE, stream_audio
 from warraq_core.audio.pauses import PauseSplitter, Piece, is_silent
 from warraq_core.documents.words import TimedWord
 from warraq_core.errors import InputError
-from warraq_core.recognition.recognizer import Recognition, Recognizer
+from warraq_core.recognition.recognizer import Recognition, RecognitionOptions, Recognizer
 from warraq_core.transcription.punctuating import Punctuating
 from warraq_core.transcription.vowelling import Vowelling
 
@@ -18,9 +18,14 @@ class TranscriptionSession:
     """The words are the same however the samples are cut into blocks. A session is for one thread at a time."""
 
     def __init__(
-        self, recognizer: Recognizer, punctuating: Punctuating, vowelling: Vowelling, language: str | None, greedy: bool
+        self,
+        recognizer: Recognizer,
+        punctuating: Punctuating,
+        vowelling: Vowelling,
+        language: str | None,
+        options: RecognitionOptions,
     ) -> None:
-        self.recognizer, self.language, self.greedy = recognizer, language, greedy
+        self.recognizer, self.language, self.options = recognizer, language, options
         self.seconds = 0.0
         self.waiting: list[Piece] = []
         self._splitter = PauseSplitter(recognizer.piece_seconds)
@@ -75,7 +80,7 @@ def recognize_waiting(sessions: Sequence[TranscriptionSession], at_least: int = 
         batch = [(each, piece) for each in sessions for piece in each.waiting][: first.recognizer.pieces_at_once]
         sounding = [(session, piece) for session, piece in batch if not is_silent(piece.samples)]
         pieces, languages = [piece.samples for _, piece in sounding], [session.language for session, _ in sounding]
-        recognitions = first.recognizer.recognize(pieces, languages, first.greedy)
+        recognitions = first.recognizer.recognize(pieces, languages, first.options)
         found = {id(piece): recognition for (_, piece), recognition in zip(sounding, recognitions, strict=True)}
         for session, piece in batch:
             session.add(session.waiting.pop(0), found.get(id(piece)))

@@ -13,7 +13,8 @@ from warraq_core.diacritization.diacritizer import Diacritizer
 from warraq_core.documents.words import TimedWord, joined
 from warraq_core.punctuation.punctuator import Punctuator
 from warraq_core.recognition.ctc import CtcRecognizer, CtcSettings
-from warraq_core.recognition.recognizer import Recognizer
+from warraq_core.recognition.recognizer import RecognitionOptions, Recognizer
+from warraq_core.recognition.vocabulary import Vocabulary, read_vocabulary
 from warraq_core.recognition.whisper import WhisperRecognizer, WhisperSettings
 from warraq_core.runtime.runner import Parts
 from warraq_core.transcription.punctuating import Punctuating, PunctuatorChoice
@@ -59,9 +60,12 @@ class Transcriber:
         name = self.settings.stages.get(role, True) if name is None else name
         return (None if name is False else partial(open_named, None if name is True else name)), name is True
 
-    def session(self, language: str | None = None, greedy: bool = False) -> TranscriptionSession:
+    def session(
+        self, language: str | None = None, greedy: bool = False, vocabulary: Vocabulary = None
+    ) -> TranscriptionSession:
         finishers = Punctuating(self.punctuator), Vowelling(self.diacritizer)
-        return TranscriptionSession(self.recognizer, *finishers, language or self.settings.language, greedy)
+        options = RecognitionOptions(greedy, read_vocabulary(vocabulary))
+        return TranscriptionSession(self.recognizer, *finishers, language or self.settings.language, options)
 
     def stream(self, blocks: Iterable[np.ndarray], **options: Any) -> Iterator[TimedWord]:
         session = self.session(**options)
@@ -71,6 +75,7 @@ class Transcriber:
 
     def transcribe(self, recordings: Sequence[Audio], **options: Any) -> list[dict[str, Any]]:
         """Pieces of different recordings share a batch, where the recogniser gains by one."""
+        options["vocabulary"] = read_vocabulary(options.get("vocabulary"))
         sessions = [self.session(**options) for _ in recordings]
         for session, recording in zip(sessions, recordings, strict=True):
             for block in audio_progress(stream_audio(recording), recording, "Transcribing"):

@@ -74,7 +74,7 @@ class Vowelling:
         samples = np.concatenate([piece.samples for piece in self._pieces])
         if self._context:
             samples = samples[max(0, round((words[0].start - _MARGIN_SECONDS - self._pieces[0].start) * SAMPLE_RATE)) :]
-        spoken = plain.read(joined(words))  # never a file, whatever it looks like
+        spoken = plain.read(" ".join(word.text for word in words))  # never a file, whatever it looks like
         text = diacritizer.diacritize([(spoken, samples if diacritizer.listens else None)])[0]["text"]
         parts = iter(text.split(" "))  # no space is added or removed
         return [replace(word, text=" ".join(next(parts) for _ in word.text.split(" "))) for word in words]
