@@ -62,7 +62,7 @@ def test_the_core_runs_every_stage_on_its_own(command, head_recognizer, tagger, 
         ["punctuate", "--text", english, "--model", scorer],
         ["diacritize", "--text", ARABIC, "--audio", clip, "--model", tmp_path / "listener", "--format", "json"],
     ):
-        assert without_torch(*arguments) == command(*arguments).out != ""
+        assert "" != command(*arguments).out == without_torch(*arguments)
 
 
 @pytest.mark.real

@@ -95,7 +95,7 @@ def test_a_recogniser_with_only_pickled_weights_loads(head_recognizer, tmp_path)
 
 
 def test_hub_options_reach_the_later_stages(head_recognizer, tagger, tmp_path):
-    options = {"token": "secret", "model_kwargs": {"cache_dir": str(tmp_path), "local_files_only": True}}
+    options = {"token": "secret", "local_files_only": True, "model_kwargs": {"cache_dir": str(tmp_path)}}
     run = pipeline("transcription", model=str(head_recognizer), punctuator=str(tagger), **options)
     run(INPUTS["transcription"])
     given = run._later["punctuator"].model.hub_options
