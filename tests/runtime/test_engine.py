@@ -59,9 +59,12 @@ def test_the_exported_attention_is_the_stock_one_at_any_length(encoder):
 
 def test_features_are_filed_under_their_sound_and_their_recipe():
     def cached(samples, recipe, value):
-        return np.load(cached_features(samples, recipe, lambda: np.array([value]))).item()
+        return np.load(cached_features("encoder", samples, recipe, lambda: np.array([value]))).item()
 
     assert [cached(ROWS, "a", 1), cached(ROWS, "a", 2), cached(ROWS, "b", 3), cached(-ROWS, "a", 4)] == [1, 1, 3, 4]
+    path = cached_features("encoder", ROWS, "a", lambda: None)
+    path.write_bytes(path.read_bytes().replace(np.float16(1).tobytes(), bytes(2)))
+    assert cached(ROWS, "a", 5) == 5
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

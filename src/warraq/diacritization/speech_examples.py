@@ -125,13 +125,13 @@ class SpeechExamples(Examples):
     def _cache(self, reading: Reading, samples: np.ndarray, copy: int) -> tuple[Path, int]:
         config, front_end = self.config, self.front_end
         kept = config.prefix_tokens, config.frames_per_prefix_token, config.needs_only_pooled_speech
-        recipe = f"{front_end.engine.fingerprint} {front_end.piece_seconds} {kept} {self.hearing} {len(reading.ids)}"
+        recipe = f"{front_end.piece_seconds} {kept} {self.hearing} {len(reading.ids)}"
 
         def hear() -> np.ndarray:
             with _seeded(samples, copy):
                 return self._hear(self._in_another_voice(reading, samples))
 
-        path = cached_features(samples, f"{recipe} {copy}", hear)
+        path = cached_features(front_end.engine.fingerprint, samples, f"{recipe} {copy}", hear)
         if not config.prefix_tokens:
             return path, len(np.load(path, mmap_mode="r"))
         with _seeded(samples, copy):  # a prefix's states run on past the clip's end

@@ -63,7 +63,12 @@ class Engine:
             return TorchRunner(self.module, self.precision)
         form = [(array.dtype, [min(size, 2) for size in array.shape]) for array in self.example]
         trace_key = fingerprint([repr((self._structure, form, hardware_name())).encode()])
-        key = fingerprint([f"{trace_key} {self.fingerprint} {onnx_runner.runtime_version()}".encode()])
+        key = fingerprint(
+            [
+                f"{trace_key} {self.fingerprint} {onnx_runner.runtime_version()}".encode(),
+                Path(onnx_runner.__file__).read_bytes(),
+            ]
+        )
         entry = find_or_make_entry(key, partial(self._export, trace_key))
         return onnx_runner.OnnxRunner(entry, within_quota(torch.get_num_threads()))
 

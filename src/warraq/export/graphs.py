@@ -15,6 +15,7 @@ import numpy as np
 import onnx_ir as ir
 import torch
 from onnx_ir.passes import common as passes
+from onnxscript import opset20 as op
 from torch import nn
 
 from warraq.export.int8 import TRANSLATIONS
@@ -64,7 +65,7 @@ def _trace(module: nn.Module, example: Sequence[np.ndarray], folder: Path) -> Fa
         program = torch.onnx.export(
             torch.export.export(module, tensors, dynamic_shapes=shapes),
             opset_version=20,
-            custom_translation_table=TRANSLATIONS,
+            custom_translation_table={**TRANSLATIONS, torch.ops.aten.rsqrt.default: _inverse_root},
             optimize=False,  # it would fold the weights in, and ONNX Runtime does the same work faster
             verbose=False,
         )
@@ -79,6 +80,11 @@ def _trace(module: nn.Module, example: Sequence[np.ndarray], folder: Path) -> Fa
     passes.ClearMetadataAndDocStringPass()(model)
     ir.save(model, folder / onnx_runner.GRAPH)
     return {}
+
+
+def _inverse_root(value: ir.Value) -> ir.Value:
+    """As a division, which is the form in which ONNX Runtime knows an RMS norm and fuses it."""
+    return op.Div(op.Constant(value_float=1.0), op.Sqrt(value))
 
 
 @contextmanager

@@ -20,13 +20,12 @@ class CachedStep(nn.Module):
 
     def __init__(self, backbone: nn.Module, readout: nn.Module) -> None:
         super().__init__()
-        self.backbone, self.readout = backbone, readout
+        self.backbone, self.readout, self.layers = backbone, readout, backbone.config.num_hidden_layers
 
     def forward(
         self, ids: torch.Tensor, positions: torch.Tensor, mask: torch.Tensor, past: torch.Tensor, *asked: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        parts = past.unbind(0)
-        cache: Any = DynamicCache(list(zip(parts[::2], parts[1::2], strict=True)))
+        cache: Any = DynamicCache([(past[2 * layer], past[2 * layer + 1]) for layer in range(self.layers)])
         states = run_backbone(self.backbone, ids, positions, mask, cache)
         seen = past.shape[3]
         added = [torch.stack([layer.keys[:, :, seen:], layer.values[:, :, seen:]]) for layer in cache.layers]

@@ -53,10 +53,11 @@ class RecognitionExamples(Examples):
         self.labels = [_labels(text, vocabulary) for text in self.texts]
         self.paths: dict[int, Path] = {}
         if encoder is not None:
-            recipe = f"{encoder.fingerprint} {self.extractor.to_json_string()}"
+            recipe = self.extractor.to_json_string()
             for index in track(own_share_first(len(self)), "Encoding clips", len(self)):
                 samples = self._samples(index)
-                self.paths[index] = cached_features(samples, recipe, partial(self._encode, encoder, samples))
+                encode = partial(self._encode, encoder, samples)
+                self.paths[index] = cached_features(encoder.fingerprint, samples, recipe, encode)
 
     def __getitem__(self, index: int) -> dict[str, Any]:
         if self.paths:

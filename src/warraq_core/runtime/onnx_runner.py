@@ -11,6 +11,8 @@ if TYPE_CHECKING:  # training needs no ONNX Runtime
     from onnxruntime import InferenceSession, SessionOptions
 
 GRAPH, WEIGHTS = "graph.onnx", "weights.bin"
+# On a CPU, the fused kernel takes five times as long as the addition and the norm that it replaces.
+_SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 
 def runtime_version() -> str:
@@ -63,4 +65,6 @@ def _open(path: Path, options: "SessionOptions", threads: int) -> "InferenceSess
 
     onnxruntime.disable_telemetry_events()
     options.intra_op_num_threads, options.log_severity_level = threads, 3
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        path, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
+    )
