@@ -88,7 +88,7 @@ def diacritize(
 
     def diacritized(part: "Document") -> dict[str, Any]:
         result = diacritizer.diacritize([(part, audio)], options)[0]
-        if audio is not None and not result["used_audio"]:
+        if audio is not None and result["words"] and not result["used_audio"]:
             say(f"{audio} does not fit the text, so the marks come from the text alone")
         return result
 
