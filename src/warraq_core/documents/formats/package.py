@@ -4,13 +4,14 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
+from typing import TypeAlias
 
 from lxml import etree
 
 from warraq_core.documents.prose import Field
 from warraq_core.errors import InputError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 _MOST_BYTES = 2e9
 
 

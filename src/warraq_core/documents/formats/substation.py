@@ -18,7 +18,8 @@ _USUAL_COLUMNS = ("layer", "start", "end", "style", "name", "marginl", "marginr"
 
 
 def read(text: str) -> Document:
-    source, columns = Field(text), _USUAL_COLUMNS
+    source = Field(text)
+    columns: tuple[str, ...] = _USUAL_COLUMNS
     # Signs, songs and a second language have styles of their own, and their lines lie between the dialogue's.
     styles: dict[str, list[tuple[dict[str, str], Prose]]] = {}
     for line in _EVENT.finditer(text):
