@@ -50,8 +50,8 @@ class Package:
     def saved(self, changed_roots: set[Element]) -> bytes:
         with zipfile.ZipFile(output := io.BytesIO(), "w") as archive:
             for name, (entry, data) in self._entries.items():
-                if (root := self._roots.get(name)) in changed_roots:
-                    tree = root.getroottree()
+                if self._roots.get(name) in changed_roots:
+                    tree = self._roots[name].getroottree()
                     data = etree.tostring(tree, encoding="UTF-8", xml_declaration=True, standalone=True)
                 archive.writestr(entry, data)
         return output.getvalue()
