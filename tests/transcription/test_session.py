@@ -44,7 +44,8 @@ class Listener:
         self.calls = []
 
     def diacritize(self, inputs, *options):
-        ((text, samples),) = inputs
+        ((document, samples),) = inputs
+        text = document.lines
         self.calls.append((text.split(), len(samples) / tiny.RATE))
         return [{"text": " ".join(word + "\u064e" for word in text.split())}]
 
