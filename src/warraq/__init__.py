@@ -13,8 +13,9 @@ from warraq.diacritization.config import (
 from warraq.diacritization.ensemble import DiacritizationEnsemble
 from warraq.diacritization.model import CattWhisperForDiacritization
 from warraq.diacritization.processor import CattWhisperProcessor, DiacritizationCollator
+from warraq.punctuation.causal import LookaheadScorer, PunctuationTagger
+from warraq.punctuation.collator import PunctuationCollator
 from warraq.punctuation.config import LookaheadScorerConfig, PunctuationTaggerConfig, WindowTaggerConfig
-from warraq.punctuation.model import LookaheadScorer, PunctuationTagger
 from warraq.punctuation.window_tagger import WindowTagger
 from warraq.recognition.config import FrozenEncoderConfig
 from warraq.recognition.model import FrozenEncoderForCTC
@@ -46,6 +47,7 @@ __all__ = [
     "InputError",
     "LookaheadScorer",
     "LookaheadScorerConfig",
+    "PunctuationCollator",
     "PunctuationTagger",
     "PunctuationTaggerConfig",
     "WindowTagger",

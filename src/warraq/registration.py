@@ -12,7 +12,7 @@ from warraq.diacritization.model import CattWhisperForDiacritization
 from warraq.diacritization.pipeline import DiacritizationPipeline
 from warraq.diacritization.processor import CattWhisperProcessor
 from warraq.hub.pipeline import WarraqPipeline
-from warraq.punctuation.model import LookaheadScorer, PunctuationTagger
+from warraq.punctuation.causal import LookaheadScorer, PunctuationTagger
 from warraq.punctuation.pipeline import PunctuationPipeline
 from warraq.punctuation.window_tagger import WindowTagger
 from warraq.recognition.model import FrozenEncoderForCTC

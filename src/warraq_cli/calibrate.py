@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from warraq_cli.options import Encoding, Model, Overwrite, Running
+from warraq_cli.options import Encoding, Language, Model, Overwrite, Running
 from warraq_cli.outputs import check_model_folder
 from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import emit
@@ -16,6 +16,7 @@ def calibrate(
     output: Annotated[Path, Option("--output", "-o", help="The folder for the calibrated model.")],
     model: Model = None,
     lookaheads: Annotated[list[int] | None, Option("--lookahead", min=0, help="Repeat it for several.")] = None,
+    language: Language = None,
     max_words: Annotated[int | None, Option(min=1, help="Read only the first so many.")] = None,
     overwrite: Overwrite = False,
     encoding: Encoding = None,
@@ -26,10 +27,10 @@ def calibrate(
     Example: warraq calibrate held-out.txt --model meta-llama/Llama-3.2-1B --lookahead 2 --output llama-scorer
     """
     check_model_folder(output, overwrite, "punctuation", data)  # a punctuator may be calibrated in place
-    from warraq.corpora.labelled_words import read_punctuated
+    from warraq.corpora.labelled_words import read_by_language
     from warraq.punctuation import calibration
 
-    texts = read_punctuated(data, encoding)
+    texts = read_by_language(data, encoding, language)
     pipeline = running.pipeline("punctuation-restoration", model)
     scores = calibration.calibrate(pipeline, texts, lookaheads, max_words)
     config = pipeline.model.config

@@ -98,6 +98,7 @@ def punctuator(
     data: Annotated[list[Path], Argument(exists=True, help="Punctuated text, or IWSLT's words and labels.")],
     *,
     model: Model = None,
+    language: Language = None,
     lookahead: Lookahead = None,
     protocol: Annotated[
         Literal["unsegmented", "segmented"], Option(help="segmented tells the model where each sentence ends.")
@@ -112,11 +113,11 @@ def punctuator(
     Example: warraq evaluate punctuator transcripts.txt --lookahead 2
     """
     reporting.check(*data, model)
-    from warraq.corpora.labelled_words import read_punctuated
+    from warraq.corpora.labelled_words import read_by_language
     from warraq.punctuation.evaluation import evaluate_punctuator
     from warraq.punctuation.report import punctuation_report
 
-    texts = read_punctuated(data, encoding)
+    texts = read_by_language(data, encoding, language)
     pipeline = running.pipeline("punctuation-restoration", model)
     reporting.write(punctuation_report(evaluate_punctuator(pipeline, texts, protocol, lookahead, max_words), protocol))
 

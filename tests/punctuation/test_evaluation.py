@@ -51,4 +51,4 @@ def test_an_encoder_is_trained_more_gently_than_a_causal_model(language_model, e
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "num_hidden_layers": 1}
     BertModel(BertConfig(vocab_size=330, **sizes)).save_pretrained(encoder)
     jobs = [TrainingJob([str(english_file)], tmp_path, base=str(base)) for base in (encoder, language_model)]
-    assert [make_trainer(job).args.learning_rate for job in jobs] == [3e-4, 1e-3]
+    assert [make_trainer(job).args.learning_rate for job in jobs] == [5e-4, 1e-3]

@@ -8,6 +8,7 @@ from warraq_core.errors import InputError
 from warraq_core.languages.marks import USUAL_MARKS, MarkSet
 from warraq_core.punctuation.settings import PunctuatorSettings
 
+CASE_WEIGHT = 0.3
 _ENGLISH_I = ("I", "I'm", "I've", "I'll", "I'd")
 _COMMON_ENGLISH = "the and to of that it you we is for this have with are not be they what but was which were by or as"
 
@@ -20,11 +21,11 @@ class PunctuatorConfig(WarraqConfig):
         language_model_layers: How many of its layers are used, or None for all.
         has_adapter: Whether a LoRA adapter is saved in `adapter/`.
         marks: The marks to write. At least one must end a sentence.
-        languages: Language codes, by which the transcription pipeline knows when to use the model.
-        common_words: The language's commonest words, by which it knows when no language is named.
+        languages: Language codes. A tagger leaves text in any other language alone.
+        common_words: The commonest words of a causal model's language, by which it is recognised.
         scripts: The Unicode scripts that it was trained on. Words in others are left alone.
         spellings: Words that are always cased one way, such as "iPhone".
-        public_words: Those of `common_words` and `spellings` that many transcripts hold, and so may be published.
+        public_words: Those of the words learned from text that many transcripts hold, and so may be published.
         lookahead: The default lookahead.
         context_tokens: The most tokens that the model holds. When they are used up it starts again from
         carried_tokens: this many of the latest.
@@ -111,6 +112,10 @@ class WindowTaggerConfig(PunctuatorConfig):
     is_tagger: ClassVar[bool] = True
 
     language_model: str = "FacebookAI/xlm-roberta-base"
+    languages: list[str] = field(default_factory=list)
+    common_words: list[str] = field(default_factory=list)
+    scripts: list[str] = field(default_factory=list)
+    spellings: dict[str, str] = field(default_factory=dict)
     context_tokens: int = 128
     carried_tokens: int = 32
     max_lookahead: int = 8

@@ -10,9 +10,10 @@ from torch import nn
 
 from warraq.export.blueprint import Blueprint
 from warraq.export.engine import Engine
-from warraq.punctuation.model import PunctuationTagger, Punctuator, TokenScores
+from warraq.punctuation.causal import PunctuationTagger, TokenScores
+from warraq.punctuation.model import Punctuator
 from warraq.punctuation.steps import CachedStep
-from warraq.punctuation.window_tagger import WindowTagger, window_states
+from warraq.punctuation.window_tagger import WindowTagger, window_logits
 from warraq_core.punctuation.decoder import Job, WordTokens, step_inputs
 from warraq_core.punctuation.encoding import Unit, stacked
 from warraq_core.punctuation.settings import PunctuatorSettings
@@ -27,7 +28,7 @@ class _WindowLogits(nn.Module):
         self.backbone, self.head = model.pretrained, model.head
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor, starts: torch.Tensor, ends: torch.Tensor) -> torch.Tensor:
-        return self.head(window_states(self.backbone, ids, mask), starts, ends)
+        return window_logits(self.backbone, self.head, ids, mask, starts, ends)
 
 
 def punctuator_parts(model: Punctuator, precision: Precision) -> Blueprint:
@@ -38,7 +39,7 @@ def punctuator_parts(model: Punctuator, precision: Precision) -> Blueprint:
 
 
 def _window(model: Any, precision: Precision) -> tuple[PunctuatorSettings, Runners]:
-    encoder = model.encoder()
+    encoder = model.encoder
     settings = replace(model.config.settings(), start_token=encoder.start, end_token=encoder.end)
 
     def tagger() -> Runner:

@@ -9,12 +9,13 @@ from transformers import AutoModel
 from transformers.modeling_outputs import TokenClassifierOutput
 
 from warraq.punctuation.config import WindowTaggerConfig
-from warraq.punctuation.model import Punctuator
+from warraq.punctuation.model import Batch, Punctuator
+from warraq_core.punctuation.decoder import WordTokens
 from warraq_core.punctuation.encoding import WindowEncoder, output_sizes
 
 # By how many words are seen ahead. Each window has only one word in a live stream's position, two from its end.
 _WEIGHTS_AHEAD = (0.3, 0.7, 2.0, 1.2, 1.0)
-_QUESTION_WEIGHT, _CASE_WEIGHT = 0.3, 0.3
+_QUESTION_WEIGHT = 0.3
 
 
 class WindowHead(nn.Module):
@@ -40,10 +41,11 @@ def _words_ahead(word_ends: torch.Tensor) -> torch.Tensor:
     return present.sum(1, keepdim=True) - present.cumsum(1)
 
 
-def window_states(backbone: nn.Module, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+def window_logits(backbone: nn.Module, head: WindowHead, *inputs: torch.Tensor) -> torch.Tensor:
+    input_ids, attention_mask, word_starts, word_ends = inputs
     # Given a mask of two dimensions, transformers would branch on its values, which an export cannot.
-    hidden = (1.0 - attention_mask[:, None, None, :].float()) * -1e4
-    return backbone(input_ids=input_ids, attention_mask=hidden).last_hidden_state
+    hidden = (1.0 - attention_mask[:, None, None, :].to(head.norm.weight.dtype)) * -1e4
+    return head(backbone(input_ids=input_ids, attention_mask=hidden).last_hidden_state, word_starts, word_ends)
 
 
 class WindowTagger(Punctuator):
@@ -51,7 +53,6 @@ class WindowTagger(Punctuator):
 
     config_class = WindowTaggerConfig
     auto_backbone = AutoModel
-    accepts_loss_kwargs = False
 
     def __init__(self, config: WindowTaggerConfig, hidden_size: int) -> None:
         super().__init__(config)
@@ -66,10 +67,11 @@ class WindowTagger(Punctuator):
     def preprocessor(self) -> None:
         """The tokenizer is the base model's, and larger than all that was trained."""
 
+    @property
     def encoder(self) -> WindowEncoder:
-        tokenizer = self.tokenizer
-        ends = tokenizer.cls_token_id, tokenizer.sep_token_id
-        return WindowEncoder(tokenizer.backend_tokenizer, *ends, self.config.marks)
+        tokenizer, start = self.tokenizer, WordTokens.of(self.tokenizer).start
+        end = next(token for token in (tokenizer.sep_token_id, tokenizer.eos_token_id, start) if token is not None)
+        return WindowEncoder(tokenizer.backend_tokenizer, start, end, self.config.marks)
 
     def forward(
         self,
@@ -85,16 +87,15 @@ class WindowTagger(Punctuator):
             word_ends: That of its last.
             labels: Of shape (batch, words, outputs), with -100 where there is none. See `output_sizes`.
         """
-        logits = self.head(window_states(self.pretrained, input_ids, attention_mask), word_starts, word_ends)
-        loss: Any = None if labels is None else self._loss(logits.float(), labels, word_ends)
-        return TokenClassifierOutput(loss=loss, logits=logits)
+        logits = window_logits(self.pretrained, self.head, input_ids, attention_mask, word_starts, word_ends)
+        return self.output(logits, labels=labels, word_ends=word_ends)
 
-    def _loss(self, logits: torch.Tensor, labels: torch.Tensor, word_ends: torch.Tensor) -> torch.Tensor:
+    def summed_loss(self, logits: torch.Tensor, batch: Batch, case_weight: float) -> torch.Tensor:
         outputs = logits.split(output_sizes(self.config.marks), dim=-1)
         marks, asks, *shapes = (
             functional.cross_entropy(scores.movedim(-1, 1), targets, reduction="none")
-            for scores, targets in zip(outputs, labels.unbind(-1), strict=True)
+            for scores, targets in zip(outputs, batch["labels"].unbind(-1), strict=True)
         )
-        weights = logits.new_tensor(_WEIGHTS_AHEAD)[_words_ahead(word_ends).clamp(max=len(_WEIGHTS_AHEAD) - 1)]
-        total = (weights * (marks + _QUESTION_WEIGHT * asks + _CASE_WEIGHT * sum(shapes))).sum()
-        return total / (word_ends > 0).sum()
+        ahead = _words_ahead(batch["word_ends"]).clamp(max=len(_WEIGHTS_AHEAD) - 1)
+        weights = logits.new_tensor(_WEIGHTS_AHEAD)[ahead]
+        return (weights * (marks + _QUESTION_WEIGHT * asks + case_weight * sum(shapes))).sum()

@@ -26,3 +26,9 @@ def language_code(code: str) -> str:
 
     language = langcodes.Language.get(language_tag(code)).prefer_macrolanguage().language or "und"
     return _SAME_LANGUAGE.get(language, language)
+
+
+def is_language_code(text: str) -> bool:
+    import langcodes
+
+    return text[:2].islower() and langcodes.tag_is_valid(text)

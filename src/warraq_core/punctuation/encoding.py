@@ -12,7 +12,7 @@ from warraq_core.languages.casing import PARTS, Shape
 from warraq_core.languages.marks import MarkSet
 from warraq_core.languages.splitting import never_spaced
 from warraq_core.punctuation.words import Word
-from warraq_core.runtime.batching import length_mask, pad
+from warraq_core.runtime.batching import pad
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -92,7 +92,8 @@ class WindowEncoder:
             starts.append(len(ids))
             ends.append(len(ids) + len(unit.ids) - 1)
             ids += unit.ids + unit.hint
-        window = {"input_ids": [*ids, self.end], "word_starts": starts, "word_ends": ends}
+        ids.append(self.end)
+        window = {"input_ids": ids, "attention_mask": [1] * len(ids), "word_starts": starts, "word_ends": ends}
         return {name: np.array(values, dtype=np.int64) for name, values in window.items()}
 
 
@@ -103,6 +104,4 @@ def fitting(units: Sequence[Unit], tokens: int) -> int:
 
 def stacked(windows: Sequence[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
     """A batch, in the order of the tagger's arguments."""
-    ids, starts, ends = (pad([each[name] for each in windows]) for name in ("input_ids", "word_starts", "word_ends"))
-    mask = length_mask([len(window["input_ids"]) for window in windows]).astype(np.int64)
-    return {"input_ids": ids, "attention_mask": mask, "word_starts": starts, "word_ends": ends}
+    return {name: pad([window[name] for window in windows]) for name in windows[0]}

@@ -79,7 +79,7 @@ class Stream:
     def add(self, token: str, starts_line: bool = False, attached: bool = False) -> Word:
         word = self._reader.read(token, starts_line or self._starts_line)
         self._starts_line, word.attached = False, attached
-        if not self._insists and (name := foreign_script(word.core, self.settings.scripts)):
+        if self.settings.scripts and not self._insists and (name := foreign_script(word.core, self.settings.scripts)):
             self.unknown_scripts.add(name)
             word.core, self._reader.previous = "", None
         if word.core:

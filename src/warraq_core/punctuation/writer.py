@@ -11,7 +11,7 @@ from warraq_core.punctuation.settings import PunctuatorSettings
 from warraq_core.punctuation.words import Word
 
 _WEAK_ENDINGS = (";", "؛", "；", "...", "…")
-# So that a foreign name at the start of a sentence does not bring its own marks.
+# So that a Latin name at the start of a sentence does not bring its own marks.
 _VOTES_OF_THE_LAST_SENTENCE = 3
 _LONGEST_QUESTION = 60
 
@@ -48,7 +48,8 @@ class Writer:
             if word.mark == self.marks.question and word.takes_mark:
                 self._ask(-math.inf)
             self._held, self._has_asked = [], False
-            self._scripts = Counter({script: _VOTES_OF_THE_LAST_SENTENCE for script, _ in self._scripts.most_common(1)})
+            script = self._script
+            self._scripts = Counter({script: _VOTES_OF_THE_LAST_SENTENCE} if script != "Latin" else {})
         elif len(self._held) >= _LONGEST_QUESTION:
             self.commit()
         self.starts_sentence = ends and (word.typed not in _WEAK_ENDINGS or word.mark == self.marks.question)
@@ -74,4 +75,8 @@ class Writer:
     def _writing(self, word: Word, language: str | None) -> Writing:
         if script := script_of(word.core):
             self._scripts["Han" if script in ("Hiragana", "Katakana") else script] += 1
-        return writing_of(language, max(self._scripts, key=self._scripts.__getitem__, default=None))
+        return writing_of(language, self._script)
+
+    @property
+    def _script(self) -> str | None:
+        return max(filter(None, self._scripts), key=self._scripts.__getitem__, default=None)
