@@ -72,7 +72,10 @@ def test_no_letter_gets_two_vowels_and_nothing_else_gets_any(erratic, text):
 )
 def test_words_get_the_marks_of_their_plain_spelling(diacritize, typed):
     def words(text):
-        return [word["text"] for word in diacritize(text, return_words=True)["words"]]
+        result = diacritize(text, return_words=True)
+        assert all(word["text"] in result["text"] for word in result["words"])
+        reading = read(" ".join(word["text"] for word in result["words"]))
+        return reading.spell(reading.marks)
 
     plain = words(SENTENCE)
     if "ﻻ" in typed:

@@ -32,6 +32,7 @@ class DiacritizationOptions:
         passes: MC-dropout passes for each model.
         all_passes: Make every pass, even when more could not plausibly change a letter.
         lattice: False leaves only prefix fusion to use the audio.
+        readings: Give each word up to so many `readings`, the written one first.
     """
 
     endings: Endings = "all"
@@ -40,12 +41,15 @@ class DiacritizationOptions:
     passes: int | None = None
     all_passes: bool = False
     lattice: bool = True
+    readings: int = 0
 
     def __post_init__(self) -> None:
         if self.endings not in get_args(Endings):
             raise InputError(f"endings is one of {', '.join(get_args(Endings))}, not {self.endings!r}")
         if self.passes is not None and self.passes < 1:
             raise InputError(f"passes must be at least 1, not {self.passes}")
+        if self.readings < 0:
+            raise InputError(f"readings must be at least 0, not {self.readings}")
 
 
 _DEFAULTS = DiacritizationOptions()
@@ -62,7 +66,8 @@ class Diacritizer:
         """A result for each text and its recording, if it has one."""
         scorer = TextScorer(self.settings, self.parts, options.passes or self.settings.passes, not options.all_passes)
         texts = [text for text, audio in inputs if audio is None]
-        unheard = iter(mark_texts(texts, scorer.from_text, options.endings, options.lexicon, options.return_words))
+        words = options.return_words or options.readings > 0
+        unheard = iter(mark_texts(texts, scorer.from_text, options.endings, options.lexicon, words, options.readings))
         return [
             next(unheard) if audio is None else self._with_audio(text, audio, scorer, options) for text, audio in inputs
         ]
@@ -77,7 +82,8 @@ class Diacritizer:
         part = Part(text, options.lexicon)
         belief = self.listen(part.hinted, audio, scorer, options.lattice)
         fit = None if belief.evidence is None else round(belief.evidence.fit, 3)
-        return {**part.finish(belief, options.endings, True), "used_audio": belief.used_audio, "fit": fit}
+        result = part.finish(belief, options.endings, True, options.readings)
+        return {**result, "used_audio": belief.used_audio, "fit": fit}
 
     def listen(self, reading: Reading, audio: Audio, scorer: TextScorer, lattice: bool) -> Belief:
         members = self.settings.members

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,12 @@ class Belief:
 
 
 def mark_texts(
-    texts: Sequence[str | Document], score: Score, endings: Endings, lexicon: Lexicon | None, return_words: bool
+    texts: Sequence[str | Document],
+    score: Score,
+    endings: Endings,
+    lexicon: Lexicon | None,
+    return_words: bool,
+    readings: int = 0,
 ) -> list[dict[str, Any]]:
     sources = list(map(_Source, texts))
     lines = [source.lines for source in sources]
@@ -42,7 +48,7 @@ def mark_texts(
         parts = [_Lines(sources[index], start, end, lexicon) for index, start, end in batch]
         scores = score([part.hinted for part in parts])
         for (index, _, _), part, probabilities in zip(batch, parts, scores, strict=True):
-            finished[index].append(part.marked(Belief(probabilities, probabilities), endings, return_words))
+            finished[index].append(part.marked(Belief(probabilities, probabilities), endings, return_words, readings))
     _warn_of(sources)
     return [source.result(parts, return_words) for source, parts in zip(sources, finished, strict=True)]
 
@@ -97,7 +103,7 @@ class _Lines:
         self.fixed = choice.lexicon_marks(self.reading, lexicon or {})
         self.hinted = replace(self.reading, marks=np.where(self.fixed >= 0, self.fixed, self.reading.marks))
 
-    def marked(self, belief: Belief, endings: Endings, with_words: bool) -> dict[str, Any]:
+    def marked(self, belief: Belief, endings: Endings, with_words: bool, readings: int = 0) -> dict[str, Any]:
         ids = self.reading.ids
         chosen = self._choose(belief.probabilities)
         pauses = before_written_pause(ids)
@@ -106,7 +112,17 @@ class _Lines:
         marks = choice.apply_endings(ids, chosen, endings, pauses)
         result: dict[str, Any] = {"text": self.reading.write(marks)}
         if with_words:
-            result["words"] = list(self._words(belief, chosen, marks))
+            words = list(self._words(belief, chosen, marks))
+            if readings:
+                from warraq_core.diacritization.alternatives import written_readings
+
+                def write(marks: np.ndarray) -> list[str]:
+                    return self.reading.write_words(choice.apply_endings(ids, marks, endings, pauses))
+
+                offered = written_readings(self.hinted, belief.probabilities, chosen, write, readings)
+                words = [word | {"readings": each} for word, each in zip(words, offered, strict=True)]
+            # A phrase in one code point, such as ﷺ, is one word of the user's.
+            result["words"] = [next(same) for _, same in groupby(words, lambda word: (word["span"], word["text"]))]
         return result
 
     def _choose(self, probabilities: np.ndarray) -> np.ndarray:
@@ -118,10 +134,9 @@ class _Lines:
         open_classes = np.where(choice.allowed_marks(self.hinted), belief.probabilities + 1e-12, 0)
         confidences = choice.word_confidences(ids, open_classes / open_classes.sum(1, keepdims=True), chosen)
         changed = np.bincount(script.word_numbers(ids), chosen != self._choose(belief.from_text)) > 0
-        starts = reading.offsets[script.first_letters(ids)] + self.offset
-        ends = np.maximum(reading.offsets[~script.is_letter(ids)] + self.offset, starts + 1)
-        for number, text in enumerate(reading.spell(np.where(reading.slots >= 0, marks, reading.marks))):
-            span = self.source.document.source_span(int(starts[number]), int(ends[number]))
+        bounds = (reading.word_bounds() + self.offset).tolist()
+        for number, text in enumerate(reading.write_words(marks)):
+            span = self.source.document.source_span(*bounds[number])
             word: dict[str, Any] = {"text": text, "span": span, "confidence": round(float(confidences[number]), 3)}
             if belief.evidence is not None:
                 times = belief.evidence.times[number]
@@ -138,6 +153,6 @@ class Part(_Lines):
         source = _Source(text)
         super().__init__(source, 0, len(source.lines), lexicon)
 
-    def finish(self, belief: Belief, endings: Endings, with_words: bool) -> dict[str, Any]:
+    def finish(self, belief: Belief, endings: Endings, with_words: bool, readings: int = 0) -> dict[str, Any]:
         _warn_of([self.source])
-        return self.source.result([self.marked(belief, endings, with_words)], with_words)
+        return self.source.result([self.marked(belief, endings, with_words, readings)], with_words)

@@ -53,10 +53,23 @@ class Reading:
 
     def write(self, marks: np.ndarray) -> str:
         """The text with `marks` inserted on the letters that are still open."""
+        return np.insert(_code_points(self.text), *self._insertions(marks)).tobytes().decode(*_UTF32)
+
+    def word_bounds(self) -> np.ndarray:
+        """Where each word starts and ends in the text. The words of a phrase in one code point share it."""
+        starts = self.offsets[script.first_letters(self.ids)]
+        return np.column_stack([starts, np.maximum(self.offsets[~script.is_letter(self.ids)], starts + 1)])
+
+    def write_words(self, marks: np.ndarray) -> list[str]:
+        """Each word as `write` gives it."""
+        text, bounds = self.write(marks), self.word_bounds()
+        bounds += np.searchsorted(self._insertions(marks)[0], bounds, "right")
+        return [text[start:end] for start, end in bounds.tolist()]
+
+    def _insertions(self, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         added = np.where(self.marks == script.SHADDA_ID, np.maximum(marks - script.SHADDA_ID, 0), marks)
         codes = _MARK_CODES[np.where(self.slots >= 0, added, script.NO_MARK)].ravel()
-        places = np.repeat(self.slots, 2)[codes > 0]
-        return np.insert(_code_points(self.text), places, codes[codes > 0]).tobytes().decode(*_UTF32)
+        return np.repeat(self.slots, 2)[codes > 0], codes[codes > 0]
 
     def spell(self, marks: np.ndarray) -> list[str]:
         """Each word in plain letters, with `marks`."""

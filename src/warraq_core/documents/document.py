@@ -97,11 +97,30 @@ class Document:
             repeated = repeat_changes(((each.text, each.changed) for each in original), (each.text for each in copy))
             for prose, each in zip(copy, repeated, strict=True):
                 prose.changed = each
-        edits: dict[Field, list[Edit]] = defaultdict(list)
-        for prose in [*(prose for _, prose in self._members), *(prose for copy, _ in self._copies for prose in copy)]:
-            for edit in prose.edits():
-                edits[edit.field].append(edit)
-        return self.assemble({field: splice(field.text, (edit[1:] for edit in each)) for field, each in edits.items()})
+        every = [*(prose for _, prose in self._members), *(prose for copy, _ in self._copies for prose in copy)]
+        return self._edited(edit for prose in every for edit in prose.edits())
+
+    def rewrite_lines(self, characters: Sequence[str]) -> str | bytes:
+        """For a stage that replaces words: `characters` has what is to stand for each one of `lines`.
+
+        A line break stays, and a space can only be dropped.
+        """
+        new: dict[Prose, list[str]] = {}
+        for start, (_, prose) in zip(self._line_offsets, self._members, strict=True):
+            pairs = zip(prose.text, characters[start : start + len(prose.text)], strict=True)
+            new[prose] = [old if old.isspace() and (now or old != " ") else now for old, now in pairs]
+        for copy, original in reversed(self._copies):
+            said = (
+                now for each in original for old, now in zip(each.text, new.get(each, ()), strict=True) if old.strip()
+            )
+            new |= {prose: [old if old.isspace() else next(said) for old in prose.text] for prose in copy}
+        return self._edited(edit for prose, each in new.items() for edit in prose.replacements(each))
+
+    def _edited(self, edits: Iterable[Edit]) -> str | bytes:
+        fields: dict[Field, list[Edit]] = defaultdict(list)
+        for edit in edits:
+            fields[edit.field].append(edit)
+        return self.assemble({field: splice(field.text, (edit[1:] for edit in each)) for field, each in fields.items()})
 
     @cached_property
     def lines(self) -> str:

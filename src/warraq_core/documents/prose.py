@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -129,6 +129,17 @@ class Prose:
             yield Edit(piece.field, piece.start, piece.end, spelled)
             if closer:
                 yield closer._replace(text=text[kept:])
+
+    def replacements(self, characters: Sequence[str]) -> Iterator[Edit]:
+        """`characters` has what is to stand for each one of `text`. Masked ones stay as they are."""
+        new = list(characters)
+        for start, end in self._masked:
+            new[start:end] = self.shown[start:end]
+        for start, piece in zip(self._starts, self._pieces, strict=False):
+            text = "".join(new[start : start + len(piece.text)])
+            if piece.field is not None and text != piece.text:
+                source = piece.field.text[piece.start : piece.end]
+                yield Edit(piece.field, piece.start, piece.end, text.replace(piece.text, source, 1))
 
     def _unmasked(self) -> str:
         changes, parts, position = Changes(self.text, self.changed), [], 0

@@ -45,11 +45,14 @@ def _words(text: str, first_line: int) -> tuple[Document, dict[tuple[str, str], 
         start += len(line)
 
     def assemble(changed: Mapping[Field, str]) -> str:
-        # A no-break space before a mark would make another column.
-        words = ((old.offset, old.offset + len(old.text), "".join(new.split())) for old, new in changed.items())
-        return splice(text, words)
+        return splice(text, ((old.offset, old.offset + len(old.text), _one_word(new)) for old, new in changed.items()))
 
     return Document(assemble), channels
+
+
+def _one_word(text: str) -> str:
+    """A space would make another column, whether before a mark or between the words of a spelled number."""
+    return "".join(re.sub(r" (?=\w)", "_", text).split())
 
 
 def _time(start: str, duration: str) -> tuple[float, float]:
