@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from prepare_arabic_text import SHARED_RULES, respell
+from prepare_arabic_text import in_convention
 
 from warraq_core.audio.decoding import SAMPLE_RATE, load_audio
 from warraq_core.diacritization import script
@@ -116,7 +116,7 @@ def reading_rows(folder: Path) -> Iterator[tuple[str, str, str]]:
         text = row["transcription"]
         for bare, vowelled in BLESSINGS.items():
             text = text.replace(bare, vowelled)
-        yield str((folder / row["file_name"]).resolve()), respell(text, SHARED_RULES), row["speaker"]
+        yield str((folder / row["file_name"]).resolve()), in_convention(text), row["speaker"]
 
 
 def table(folder: Path) -> list[dict[str, str]]:

@@ -15,37 +15,24 @@ from pathlib import Path
 import numpy as np
 
 from warraq_core.diacritization import script
+from warraq_core.diacritization.convention import respell
 from warraq_core.diacritization.reading import read, strip_marks
-from warraq_core.diacritization.script import DAMMA, FATHA, KASRA, SHADDA, SUKUN
+from warraq_core.diacritization.script import FATHA, KASRA, SUKUN
+from warraq_core.runtime.batching import groups
 
 MARK = "[\u064b-\u0652]"
 LETTER = "[\u0621-\u064a]"
 START = "(?<![\u0621-\u0652])"
-CLITICS = f"(?:[وف]{FATHA}|[بك]{MARK}){{0,2}}"
-SHARED_RULES = [
-    (f"({MARK}){SHADDA}", SHADDA + r"\1"),
-    (f"(ل{SHADDA}?)ا({SHADDA}?[{FATHA}{KASRA}])", r"\1\2ا"),
-    (f"ا({SHADDA}?{script.FATHATAN})", r"\1ا"),
-    (f"{KASRA}ى", f"{KASRA}ي"),
-    (f"({KASRA}ي|{DAMMA}و){SUKUN}", lambda match: match[1]),
-    (f"({START}{CLITICS}ال|{START}{CLITICS}ل{KASRA}ل)(?=[أإآبجحخعغفقكمهوي])", r"\1" + SUKUN),
-    (f"{START}({CLITICS}الل)(?=ه{MARK})", r"\1" + SHADDA + FATHA),
-    (f"{START}({CLITICS}ال){SHADDA}(?=[ذت]{KASRA})", r"\1" + SHADDA + FATHA),
-    (f"إ(?={LETTER})", f"إ{KASRA}"),
-    (f"ا[{FATHA}{DAMMA}{KASRA}{SUKUN}]", "ا"),
-]
-# Fadel's set, like most classical books, leaves out the kasra of a first hamza; modern text writes it.
-CLASSICAL_RULES = [(f"{START}إ{KASRA}", "إ")]
 OVERLAP_WORDS = 6
 # How often each modern source is repeated, since there is so little of it.
 MODERN_REPEATS = {"hindawi-children": 2, "arramooz-examples": 1, "arramooz-words": 2, "storybooks": 2}
 MODERN_REPEATS |= {"tashkeela-msa-aljazeera": 6, "tashkeela-msa-enfal": 3}
 
 
-def respell(text: str, rules: list) -> str:
-    for pattern, replacement in rules:
-        text = re.sub(pattern, replacement, text)
-    return text
+def in_convention(text: str) -> str:
+    """Some books also write ى for ي. Lines go in blocks, since a whole file's tokens would fill the memory."""
+    lines = text.replace(f"{KASRA}ى", f"{KASRA}ي").split("\n")
+    return "\n".join(respell("\n".join(block)) for block in groups(lines, 20_000))
 
 
 def is_sparse(word: str) -> bool:
@@ -106,17 +93,17 @@ def main(data: Path, extra: Path, output: Path) -> None:
     generator = random.Random(0)
     held_out = word_runs("\n".join(evaluation_text(data)))[0]
     for path in sorted(data.glob("arabic-text/train/classical-*.xz")):
-        text = restore_sparse_words(respell(lzma.decompress(path.read_bytes()).decode(), SHARED_RULES), generator)
-        (output / path.stem).write_text(respell(text, CLASSICAL_RULES), encoding="utf-8")
+        text = restore_sparse_words(in_convention(lzma.decompress(path.read_bytes()).decode()), generator)
+        (output / path.stem).write_text(text, encoding="utf-8")
 
     hadith = hadith_bodies((extra / "arabic-hadith/hadith.txt").read_text(encoding="utf-8").replace("\n", " .\n "))
     hadith = re.sub(r"(?<=\.) ", "\n", hadith)
-    (output / "hadith.txt").write_text(without_overlap(respell(hadith, SHARED_RULES), held_out), encoding="utf-8")
+    (output / "hadith.txt").write_text(without_overlap(in_convention(hadith), held_out), encoding="utf-8")
 
     modern = {extra / f"arabic-modern/{name}.txt": repeats for name, repeats in MODERN_REPEATS.items()}
     modern |= {data / "arabic-text/train/modern-news.txt": 4, data / "arabic-text/train/modern-speech-corpus.txt": 3}
     for path, repeats in modern.items():
-        text = without_overlap(respell(path.read_text(encoding="utf-8"), SHARED_RULES), held_out)
+        text = without_overlap(in_convention(path.read_text(encoding="utf-8")), held_out)
         (output / path.name).write_text(f"{text}\n" * repeats, encoding="utf-8")
 
 

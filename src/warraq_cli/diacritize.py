@@ -44,8 +44,8 @@ def diacritize(
     if pausal and no_endings:
         raise Refusal("choose --pausal or --no-endings")
     check_sources([] if file is None or file == "-" else [file])
-    from warraq_core.diacritization.choice import parse_lexicon
     from warraq_core.diacritization.diacritizer import DiacritizationOptions
+    from warraq_core.diacritization.lexicon import parse_lexicon
     from warraq_core.documents.corpus_kinds import is_speech_corpus
     from warraq_core.documents.text import read_lines
 

@@ -128,6 +128,9 @@ def diacritizer(
     models: ModelNames = None,
     passes: Passes = None,
     text_only: Annotated[bool, Option("--text-only", help="Ignore the corpus's recordings.")] = False,
+    one_convention: Annotated[
+        bool, Option("--one-convention", help="Bring both sides to one spelling, so that إلَى and إِلَى are equal.")
+    ] = False,
     by: By = "speaker",
     reporting: Reporting,
     reading: Reading,
@@ -146,7 +149,7 @@ def diacritizer(
     check_apart_from_corpus(reporting.output, rows)
     groups = _column(rows, by)
     evaluation = evaluate_diacritizer(
-        running.pipeline("diacritization", *models or ()), rows, not text_only, passes=passes
+        running.pipeline("diacritization", *models or ()), rows, not text_only, one_convention, passes=passes
     )
     reporting.write(diacritization_report(evaluation, by, groups))
 

@@ -129,6 +129,25 @@ def test_a_lexicon_fixes_a_name_also_behind_a_clitic(diacritize, tmp_path):
         diacritize("روما", lexicon=["روما"])
 
 
+def test_a_listed_name_does_not_take_over_an_ordinary_word(diacritize):
+    texts = ["مات في عمر الزهور", "وكان علي أن أذهب", "جاء عمر بن الخطاب", "قال الدكتور علي كلمته"]
+    words = [read(each["text"]) for each in diacritize(texts, lexicon=["عُمَر", "عَلِيّ"])]
+    age, upon, umar, ali = (each.spell(each.marks)[place] for each, place in zip(words, (2, 1, 1, 2), strict=True))
+    assert age in ("عُمْرِ", "عُمُرِ")
+    assert (upon[:5], umar[:5], ali[:5]) == ("عَلَي", "عُمَر", "عَلِي")
+
+
+@pytest.mark.parametrize("endings", ["all", "pausal", "none"])
+def test_a_second_pass_over_real_text_changes_nothing(diacritize, data, endings):
+    text = strip_marks((data / "arabic-text/validation/wikinews-2014.txt").read_text(encoding="utf-8")[:40_000])
+    once = diacritize(text, endings=endings)["text"]
+    assert diacritize(once, endings=endings)["text"] == once
+
+
+def test_the_default_writes_one_spelling(diacritize):
+    assert diacritize("خرج من البيت إلى السوق")["text"].startswith("خَرَجَ مِنَ الْبَيْتِ إِلَى")
+
+
 def test_inputs_of_every_shape(diacritize):
     from datasets import Dataset
     from transformers.pipelines.pt_utils import KeyDataset

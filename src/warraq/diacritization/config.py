@@ -10,6 +10,7 @@ from warraq.hub.pretrained import WarraqConfig
 from warraq_core.errors import InputError
 
 WHISPER_FRAMES = 1500
+DECODING_SETTINGS = ("follows_rules",)
 
 
 class CattEncoderConfig(PreTrainedConfig):
@@ -56,6 +57,8 @@ class CattWhisperConfig(WarraqConfig):
         acoustic_weight: How much the sound counts against the text, for a word that fits the recording well.
         min_fit: The fit below which a recording is ignored.
         reads_hints: Whether the model was trained to use typed marks as context.
+        follows_rules: Whether words are written only in forms that Arabic has, in Warraq's one spelling. Turn it off
+            for a model that is trained on another spelling, such as the Qur'an's.
     """
 
     model_type = "warraq_catt_whisper"
@@ -77,6 +80,12 @@ class CattWhisperConfig(WarraqConfig):
     acoustic_weight: float = 1.2
     min_fit: float = 0.5
     reads_hints: bool = False
+    follows_rules: bool = True
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        """A model that was saved without a setting goes on decoding as it did then."""
+        return super().from_dict(dict.fromkeys(DECODING_SETTINGS, False) | config_dict, **kwargs)
 
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)

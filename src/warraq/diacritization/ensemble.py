@@ -24,7 +24,7 @@ class DiacritizationEnsemble(WarraqModel):
     def __init__(self, config: DiacritizationEnsembleConfig) -> None:
         super().__init__(config)
         self.members: Any = nn.ModuleList(
-            CattWhisperForDiacritization(CattWhisperConfig(**member)) for member in config.members
+            CattWhisperForDiacritization(CattWhisperConfig.from_dict(member)) for member in config.members
         )
         self.post_init()
 

@@ -71,6 +71,7 @@ def _member_settings(config: CattWhisperConfig, speech_encoder: int) -> MemberSe
         pad_speech=config.pad_speech,
         acoustic_weight=config.acoustic_weight,
         min_fit=config.min_fit,
+        follows_rules=config.follows_rules,
     )
 
 

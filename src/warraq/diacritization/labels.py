@@ -8,8 +8,6 @@ from warraq_core.diacritization.script import IGNORED, NO_MARK
 from warraq_core.diacritization.sounds import before_written_pause, spoken_units
 from warraq_core.runtime.batching import pad
 
-_TANWIN = [script.MARK_ID[mark] for mark in (script.FATHATAN, script.DAMMATAN, script.KASRATAN)]
-
 
 def trusted_labels(ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
     """The marks as labels, less those of letters that are bare only because the writer left them so."""
@@ -21,7 +19,7 @@ def trusted_labels(ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
         script.is_one_of(ids, "اىآإ")
         | (script.is_one_of(ids, "و") & (vowel_before == script.MARK_ID[script.DAMMA]))
         | (script.is_one_of(ids, "ي") & (vowel_before == script.MARK_ID[script.KASRA]))
-        | (script.is_one_of(ids, "و") & np.isin(vowel_before, _TANWIN))
+        | (script.is_one_of(ids, "و") & script.HAS_TANWIN[vowel_before])
         | (script.is_one_of(ids, "ل") & script.HAS_SHADDA[after])
     )
     trusted = (marks != NO_MARK) | (may_be_bare & word_is_marked[words])

@@ -15,8 +15,8 @@ from warraq.diacritization.model import CattWhisperForDiacritization
 from warraq.export.blueprint import Blueprint
 from warraq.hub.pipeline import WarraqPipeline
 from warraq_core.audio.decoding import Audio
-from warraq_core.diacritization.choice import parse_lexicon
 from warraq_core.diacritization.diacritizer import DiacritizationOptions, Diacritizer
+from warraq_core.diacritization.lexicon import parse_lexicon
 from warraq_core.documents.text import read_lines
 from warraq_core.errors import InputError
 from warraq_core.runtime.names import DEFAULT_DIACRITIZER

@@ -28,13 +28,19 @@ class CattWhisperProcessor(InstalledClass, ProcessorMixin):
     # The alphabet is fixed, so there is no tokenizer, but `Trainer` asks every processor's for its special tokens.
     tokenizer = SimpleNamespace(bos_token_id=None, eos_token_id=None, pad_token_id=None)
 
-    def __init__(self, feature_extractor: WhisperFeatureExtractor, pad_speech: bool = True, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        feature_extractor: WhisperFeatureExtractor,
+        pad_speech: bool = True,
+        follows_rules: bool = False,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(feature_extractor)
-        self.pad_speech = pad_speech
+        self.pad_speech, self.follows_rules = pad_speech, follows_rules
 
     @classmethod
     def for_config(cls, config: CattWhisperConfig) -> Self:
-        return cls(WhisperFeatureExtractor(), pad_speech=config.pad_speech)
+        return cls(WhisperFeatureExtractor(), pad_speech=config.pad_speech, follows_rules=config.follows_rules)
 
     @property
     def model_input_names(self) -> list[str]:
@@ -85,11 +91,11 @@ class CattWhisperProcessor(InstalledClass, ProcessorMixin):
 
     def decode(self, text: str, logits: Any) -> str:
         """`text` with the marks that one row of the model's logits gives it."""
-        from warraq_core.diacritization.choice import choose_marks
+        from warraq_core.diacritization.choice import Chooser
 
         reading = read(text)
         probabilities = torch.as_tensor(logits[: len(reading.ids)]).float().softmax(-1)
-        return reading.write(choose_marks(reading, probabilities.numpy(force=True)))
+        return reading.write(Chooser(reading, self.follows_rules).choose(probabilities.numpy(force=True)))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from transformers import AutoModel
 from warraq.corpora.speech import read_speech_or_text
 from warraq.corpora.splitting import split_off_validation
 from warraq.diacritization.arguments import PRESETS, DiacritizationTrainingArguments, Preset
-from warraq.diacritization.config import CattWhisperConfig, WordLstmConfig
+from warraq.diacritization.config import DECODING_SETTINGS, CattWhisperConfig, WordLstmConfig
 from warraq.diacritization.ensemble import DiacritizationEnsemble
 from warraq.diacritization.model import CattWhisperForDiacritization
 from warraq.diacritization.pipeline import DiacritizationPipeline
@@ -103,6 +103,7 @@ def _load_start(name: str) -> CattWhisperForDiacritization:
 def _config(job: TrainingJob, preset: Preset, start: CattWhisperForDiacritization | None) -> dict[str, Any]:
     """`text_config.dropout` and the like reach into the text encoder's config."""
     config = (start.config if start else CattWhisperConfig(text_config=preset.text_config)).to_dict()
+    config |= dict.fromkeys(DECODING_SETTINGS, True)  # a new model has them, whatever it starts from
     if start is not None and not preset.config.get("lattice_layers") and "speech_layers" in preset.config:
         config["lattice_layers"] = 0  # its head was trained on other layers of Whisper
     fields = [*config, *(f"text_config.{name}" for name in config["text_config"])]

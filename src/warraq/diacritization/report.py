@@ -19,7 +19,8 @@ def diacritization_report(evaluation: DiacritizationEvaluation, column: str, gro
         [name, *(scores[rate + suffix] for rate in ("der", "wer", "ser"))]
         for name, suffix in zip(_VARIANT_NAMES, VARIANTS, strict=True)
     ]
-    tables = [Table("Error rates, %", ["Scored on", "DER", "WER", "SER"], rates)]
+    spelling = "both sides in one convention" if evaluation.one_convention else "spelled as given"
+    tables = [Table(f"Error rates, %, {spelling}", ["Scored on", "DER", "WER", "SER"], rates)]
     if any(groups):
         parts = [(name, len(rows), comparison.select(rows).scores()) for name, rows in rows_by_group(groups)]
         by_group = [[name, count, part["der"], part["wer"], part["wer_marked"]] for name, count, part in parts]

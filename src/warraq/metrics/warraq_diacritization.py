@@ -1,4 +1,7 @@
-"""DER, WER and SER in percent, with and without case endings and the letters that the reference leaves bare."""
+"""DER, WER and SER in percent, with and without case endings and the letters that the reference leaves bare.
+
+`one_convention=True` brings both sides to one spelling first.
+"""
 
 from typing import Any
 

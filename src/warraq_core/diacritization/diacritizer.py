@@ -8,9 +8,10 @@ import numpy as np
 
 from warraq_core.audio.decoding import Audio, stream_audio
 from warraq_core.audio.progress import audio_progress
-from warraq_core.diacritization.choice import Endings, Lexicon, allowed_marks
+from warraq_core.diacritization.choice import Endings, allowed_marks
 from warraq_core.diacritization.evidence import Weighing, weigh_sound
-from warraq_core.diacritization.marking import Belief, Part, mark_texts
+from warraq_core.diacritization.lexicon import Lexicon
+from warraq_core.diacritization.marking import Belief, Part, apply_lexicon, mark_texts
 from warraq_core.diacritization.reading import Reading
 from warraq_core.diacritization.recording import encode_recording
 from warraq_core.diacritization.scoring import TextScorer
@@ -67,7 +68,10 @@ class Diacritizer:
         scorer = TextScorer(self.settings, self.parts, options.passes or self.settings.passes, not options.all_passes)
         texts = [text for text, audio in inputs if audio is None]
         words = options.return_words or options.readings > 0
-        unheard = iter(mark_texts(texts, scorer.from_text, options.endings, options.lexicon, words, options.readings))
+        rules = self.settings.follows_rules
+        unheard = iter(
+            mark_texts(texts, scorer.from_text, options.endings, options.lexicon, words, options.readings, rules)
+        )
         return [
             next(unheard) if audio is None else self._with_audio(text, audio, scorer, options) for text, audio in inputs
         ]
@@ -79,7 +83,8 @@ class Diacritizer:
             raise InputError("this diacritizer was trained on text alone and cannot use audio")
         if len(text if isinstance(text, str) else text.lines) > _MOST_SPOKEN_CHARACTERS:
             raise InputError(f"a text with a recording may have {_MOST_SPOKEN_CHARACTERS:,} characters; split both")
-        part = Part(text, options.lexicon)
+        part = Part(text, self.settings.follows_rules)
+        apply_lexicon([part], options.lexicon, scorer.from_text)
         belief = self.listen(part.hinted, audio, scorer, options.lattice)
         fit = None if belief.evidence is None else round(belief.evidence.fit, 3)
         result = part.finish(belief, options.endings, True, options.readings)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from warraq_core.diacritization import choice, script
-from warraq_core.diacritization.choice import Endings, Lexicon
+from warraq_core.diacritization.choice import Chooser, Endings
 from warraq_core.diacritization.evidence import SoundEvidence
+from warraq_core.diacritization.lexicon import Lexicon, Match, find_matches, fixed_marks, names_among
 from warraq_core.diacritization.reading import Reading, read
 from warraq_core.diacritization.sounds import before_written_pause
 from warraq_core.documents.document import Document, splice
@@ -40,12 +41,14 @@ def mark_texts(
     lexicon: Lexicon | None,
     return_words: bool,
     readings: int = 0,
+    follows_rules: bool = False,
 ) -> list[dict[str, Any]]:
     sources = list(map(_Source, texts))
     lines = [source.lines for source in sources]
     finished: list[list[dict[str, Any]]] = [[] for _ in texts]
     for batch in track(_batches(lines), "Diacritizing", sum(map(len, lines)) // _CHARACTERS_AT_ONCE + 1):
-        parts = [_Lines(sources[index], start, end, lexicon) for index, start, end in batch]
+        parts = [_Lines(sources[index], start, end, follows_rules) for index, start, end in batch]
+        apply_lexicon(parts, lexicon, score)
         scores = score([part.hinted for part in parts])
         for (index, _, _), part, probabilities in zip(batch, parts, scores, strict=True):
             finished[index].append(part.marked(Belief(probabilities, probabilities), endings, return_words, readings))
@@ -97,43 +100,47 @@ def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, int, int]]]:
 class _Lines:
     """Lines that are scored together. The lexicon's marks are shown to the model as if they were typed."""
 
-    def __init__(self, source: _Source, start: int, end: int, lexicon: Lexicon | None) -> None:
-        self.source, self.offset = source, start
+    def __init__(self, source: _Source, start: int, end: int, follows_rules: bool) -> None:
+        self.source, self.offset, self.follows_rules = source, start, follows_rules
         self.reading = replace(read(source.arabic[start:end]), text=source.lines[start:end])
-        self.fixed = choice.lexicon_marks(self.reading, lexicon or {})
-        self.hinted = replace(self.reading, marks=np.where(self.fixed >= 0, self.fixed, self.reading.marks))
+        self.hinted = self.reading
+        self._fixed: np.ndarray | None = None
+
+    def fix(self, matches: list[Match]) -> None:
+        fixed = fixed_marks(self.reading, matches, keeps_shadda=self.follows_rules)
+        self._fixed = fixed >= 0
+        self.hinted = replace(self.reading, marks=np.where(self._fixed, fixed, self.reading.marks))
 
     def marked(self, belief: Belief, endings: Endings, with_words: bool, readings: int = 0) -> dict[str, Any]:
-        ids = self.reading.ids
-        chosen = self._choose(belief.probabilities)
+        ids, chooser = self.reading.ids, Chooser(self.hinted, self.follows_rules, self._fixed, endings)
+        chosen = chooser.choose(belief.probabilities)
         pauses = before_written_pause(ids)
         if belief.evidence is not None and belief.used_audio:
             pauses = pauses | belief.evidence.before_pause()[script.word_numbers(ids)]
         marks = choice.apply_endings(ids, chosen, endings, pauses)
         result: dict[str, Any] = {"text": self.reading.write(marks)}
         if with_words:
-            words = list(self._words(belief, chosen, marks))
+            words = list(self._words(chooser, belief, chosen, marks))
             if readings:
                 from warraq_core.diacritization.alternatives import written_readings
 
                 def write(marks: np.ndarray) -> list[str]:
                     return self.reading.write_words(choice.apply_endings(ids, marks, endings, pauses))
 
-                offered = written_readings(self.hinted, belief.probabilities, chosen, write, readings)
+                offered = written_readings(chooser, belief.probabilities, chosen, write, readings)
                 words = [word | {"readings": each} for word, each in zip(words, offered, strict=True)]
             # A phrase in one code point, such as ﷺ, is one word of the user's.
             result["words"] = [next(same) for _, same in groupby(words, lambda word: (word["span"], word["text"]))]
         return result
 
-    def _choose(self, probabilities: np.ndarray) -> np.ndarray:
-        return np.where(self.fixed >= 0, self.fixed, choice.choose_marks(self.hinted, probabilities))
-
-    def _words(self, belief: Belief, chosen: np.ndarray, marks: np.ndarray) -> Iterable[dict[str, Any]]:
+    def _words(
+        self, chooser: Chooser, belief: Belief, chosen: np.ndarray, marks: np.ndarray
+    ) -> Iterable[dict[str, Any]]:
         reading: Reading = self.reading
         ids = reading.ids
-        open_classes = np.where(choice.allowed_marks(self.hinted), belief.probabilities + 1e-12, 0)
-        confidences = choice.word_confidences(ids, open_classes / open_classes.sum(1, keepdims=True), chosen)
-        changed = np.bincount(script.word_numbers(ids), chosen != self._choose(belief.from_text)) > 0
+        confidences = chooser.confidences(belief.probabilities)
+        unheard = chooser.choose(belief.from_text) if belief.used_audio else chosen
+        changed = np.bincount(script.word_numbers(ids), chosen != unheard) > 0
         bounds = (reading.word_bounds() + self.offset).tolist()
         for number, text in enumerate(reading.write_words(marks)):
             span = self.source.document.source_span(*bounds[number])
@@ -146,12 +153,23 @@ class _Lines:
             yield word
 
 
+def apply_lexicon(parts: Sequence[_Lines], lexicon: Lexicon | None, score: Score) -> None:
+    """Where a name is found, the model first reads the text unaided, to see if an ordinary word is meant."""
+    found = [(part, matches) for part in parts if lexicon and (matches := find_matches(part.reading, lexicon))]
+    unaided = iter(score([part.reading for part, _ in found if part.follows_rules]) if found else ())
+    for part, matches in found:
+        if part.follows_rules:
+            chooser, probabilities = Chooser(part.reading, True), next(unaided)
+            matches = names_among(matches, part.reading, chooser.choose(probabilities), chooser.shares(probabilities))
+        part.fix(matches)
+
+
 class Part(_Lines):
     """A whole text that is scored at once, as it must be with a recording."""
 
-    def __init__(self, text: str | Document, lexicon: Lexicon | None) -> None:
+    def __init__(self, text: str | Document, follows_rules: bool) -> None:
         source = _Source(text)
-        super().__init__(source, 0, len(source.lines), lexicon)
+        super().__init__(source, 0, len(source.lines), follows_rules)
 
     def finish(self, belief: Belief, endings: Endings, with_words: bool, readings: int = 0) -> dict[str, Any]:
         _warn_of([self.source])

@@ -1,5 +1,7 @@
 """The Arabic letters, the 15 classes of marks, and the token ids that every diacritizer shares."""
 
+from functools import cache
+
 import numpy as np
 
 FATHATAN, DAMMATAN, KASRATAN, FATHA, DAMMA, KASRA, SHADDA, SUKUN = map(chr, range(0x064B, 0x0653))
@@ -10,6 +12,7 @@ MARK_NAMES = ("none", *_VOWEL_NAMES, "sukun", "shadda", *(f"shadda+{name}" for n
 MARK_ID = {mark: index for index, mark in enumerate(MARKS)}
 NO_MARK, SUKUN_ID, SHADDA_ID = MARK_ID[""], MARK_ID[SUKUN], MARK_ID[SHADDA]
 HAS_SHADDA = np.arange(len(MARKS)) >= SHADDA_ID
+HAS_TANWIN = np.array([mark[-1:] in (FATHATAN, DAMMATAN, KASRATAN) for mark in MARKS])
 IGNORED = -100
 
 LETTERS = "ءآأؤإئابةتثجحخدذرزسشصضطظعغفقكلمنهوىي"
@@ -17,12 +20,22 @@ LETTERS = "ءآأؤإئابةتثجحخدذرزسشصضطظعغفقكلمنهو�
 PAD, SPACE, DIGIT, BRACKET, COMMA, COLON, STOP, PLACEHOLDER, FIRST_LETTER = range(9)
 LETTER_ID = {letter: FIRST_LETTER + index for index, letter in enumerate(LETTERS)}
 VOCABULARY_SIZE = FIRST_LETTER + len(LETTERS)
+SUN_LETTERS = "تثدذرزسشصضطظلن"
+
+
+@cache
+def letter_table(letters: str) -> np.ndarray:
+    """Which token ids are among `letters`. A space stands for every separator."""
+    return np.array([letter in letters for letter in " " * FIRST_LETTER + LETTERS])
 
 
 def is_one_of(ids: np.ndarray, letters: str) -> np.ndarray:
-    table = np.zeros(VOCABULARY_SIZE, dtype=bool)
-    table[[LETTER_ID[letter] for letter in letters]] = True
-    return table[ids]
+    return letter_table(letters)[ids]
+
+
+def shifted(values: np.ndarray, places: int) -> np.ndarray:
+    """`np.roll` by one place either way, in a tenth of its time for a sentence."""
+    return np.concatenate((values[-places:], values[:-places]))
 
 
 def is_letter(ids: np.ndarray) -> np.ndarray:
@@ -36,21 +49,26 @@ def word_numbers(ids: np.ndarray) -> np.ndarray:
 
 
 def first_letters(ids: np.ndarray) -> np.ndarray:
-    return is_letter(ids) & ~np.roll(is_letter(ids), 1)
+    return is_letter(ids) & ~shifted(is_letter(ids), 1)
 
 
 def last_letters(ids: np.ndarray) -> np.ndarray:
-    return is_letter(ids) & ~np.roll(is_letter(ids), -1)
+    return is_letter(ids) & ~shifted(is_letter(ids), -1)
+
+
+def word_bounds(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The place of each word's first letter, and of its separator."""
+    return np.flatnonzero(first_letters(ids)), np.flatnonzero(~is_letter(ids))
 
 
 def ending_letters(ids: np.ndarray) -> np.ndarray:
     """The letters that may carry a word's ending: its last, and the one before the alif of tanwin."""
     last = last_letters(ids)
-    return last | (is_letter(ids) & np.roll(last & is_one_of(ids, "اى"), -1))
+    return last | (is_letter(ids) & shifted(last & is_one_of(ids, "اى"), -1))
 
 
 def carries_ending(ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
-    tanwin_fath = np.isin(marks, (MARK_ID[FATHATAN], MARK_ID[SHADDA + FATHATAN]))
+    tanwin_fath = (marks == MARK_ID[FATHATAN]) | (marks == MARK_ID[SHADDA + FATHATAN])
     return last_letters(ids) | (ending_letters(ids) & tanwin_fath)
 
 

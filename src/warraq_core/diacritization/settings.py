@@ -17,6 +17,7 @@ class MemberSettings:
     pad_speech: bool
     acoustic_weight: float
     min_fit: float
+    follows_rules: bool
 
     @property
     def listens(self) -> bool:
@@ -28,6 +29,10 @@ class DiacritizerSettings:
     members: list[MemberSettings]
     passes: int
     seed: int
+
+    @property
+    def follows_rules(self) -> bool:
+        return all(member.follows_rules for member in self.members)
 
     @classmethod
     def of(cls, members: list[dict[str, Any]], passes: int, seed: int) -> "DiacritizerSettings":
