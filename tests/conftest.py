@@ -1,5 +1,7 @@
 import logging
 import os
+import shutil
+import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from hypothesis import settings
 from transformers import pipeline
 
 from warraq_cli.main import run
+from warraq_core.audio.decoding import load_audio
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=80, database=None)
 settings.load_profile("seeded")
@@ -17,7 +20,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    os.environ["WARRAQ_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["WARRAQ_CACHE"] = os.environ.get("WARRAQ_TEST_CACHE") or str(tmp_path_factory.mktemp("cache"))
     torch.set_num_threads(1)  # more only get in each other's way on models this small
 
 
@@ -98,6 +101,20 @@ def diacritize():
 @pytest.fixture(scope="session")
 def punctuate():
     return pipeline("punctuation-restoration")
+
+
+@pytest.fixture(scope="session")
+def speak(tmp_path_factory):
+    """Gives the samples of a text as espeak-ng says it."""
+    if not shutil.which("espeak-ng"):
+        pytest.skip("needs espeak-ng")
+    path = tmp_path_factory.mktemp("spoken") / "clip.wav"
+
+    def samples(text, voice):
+        subprocess.run(["espeak-ng", "-v", voice, "-s", "150", "-w", path, text], check=True)
+        return load_audio(path)
+
+    return samples
 
 
 class Outcome(NamedTuple):

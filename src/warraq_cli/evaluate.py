@@ -78,9 +78,10 @@ def recognizer(
     check_apart_from_corpus(reporting.output, rows)
     groups, references, names = _column(rows, by), list(rows["text"]), list(rows["file_name"])
     transcriber = running.models().transcriber(model, False, None if keep_arabic_marks else False)
+    transcribe = transcriber.for_recordings(rows["audio"], language=language, greedy=greedy)
 
     def work(batch: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        return transcriber.transcribe([row["audio"] for row in batch], language=language, greedy=greedy)
+        return transcribe([row["audio"] for row in batch])
 
     transcribed = [row for row, text in enumerate(references) if normalize(text)]
     if len(transcribed) < len(rows):

@@ -35,6 +35,7 @@ Passes = Annotated[int | None, Option(min=1, help="MC-dropout passes for each mo
 Lookahead = Annotated[int | None, Option(min=0, help="Words for a tagger, subword tokens for a scorer.")]
 Language = Annotated[str | None, Option(help="A language code, such as ar or wo.")]
 Greedy = Annotated[bool, Option("--greedy", help="Decode without the model's n-gram model.")]
+AllSound = Annotated[bool, Option("--all-sound", help="Recognise even what does not sound like speech, such as song.")]
 KeepArabicMarks = Annotated[bool, Option("--keep-arabic-marks", help="Count Arabic vowel marks as characters.")]
 Public = Annotated[bool, Option("--public", help="Push to a public repository. A new one is private otherwise.")]
 WithRareText = Annotated[

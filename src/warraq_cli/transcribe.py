@@ -1,14 +1,13 @@
 """`warraq transcribe`."""
 
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from warraq_cli.corpus import run_corpus
 from warraq_cli.failures import Refusal
-from warraq_cli.options import Greedy, Language, Model, Overwrite, Reading, Running
+from warraq_cli.options import AllSound, Greedy, Language, Model, Overwrite, Reading, Running
 from warraq_cli.outputs import check_output, check_outputs, check_suffix, names_folder, output_file
 from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import check_sources, emit, say
@@ -31,22 +30,28 @@ def transcribe(
     punctuator: Annotated[str | None, Option(help="A folder or Hub id, or none.")] = None,
     diacritizer: Annotated[str | None, Option(help="A folder or Hub id, or none.")] = None,
     greedy: Greedy = False,
+    vocabulary: Annotated[Path | None, Option(exists=True, help="Names and terms to listen for, one a line.")] = None,
+    all_sound: AllSound = False,
     reading: Reading,
     running: Running,
 ) -> None:
-    """Turn recordings into finished text. The default model is openai/whisper-small.
+    """Turn recordings into finished text. The default model is openai/whisper-large-v3-turbo, a download of 1.6 GB.
 
     Example: warraq transcribe interview.m4a --output interview.srt
     """
     check_sources(audio if len(audio) == 1 else [])  # one of several is reported beside those that work
     from warraq_core.documents.corpus_kinds import TABLE_SUFFIXES, is_speech_corpus
+    from warraq_core.recognition.vocabulary import read_vocabulary
 
-    inputs = [*audio, model, punctuator, diacritizer]
+    inputs = [*audio, model, punctuator, diacritizer, vocabulary]
     stages = [False if stage == "none" else stage for stage in (punctuator, diacritizer)]
     models = running.models()
 
-    def load() -> Transcribe:
-        return partial(models.transcriber(model, *stages).transcribe, language=language, greedy=greedy)
+    options = {"language": language, "greedy": greedy, "detect_speech": False if all_sound else None}
+    options |= {"vocabulary": read_vocabulary(vocabulary, reading.encoding)}
+
+    def load(recordings: Sequence[Any]) -> Transcribe:
+        return models.transcriber(model, *stages).for_recordings(recordings, **options)
 
     # No table is a recording, and the corpus's reader says what one lacks.
     if not any(
@@ -55,7 +60,7 @@ def transcribe(
     ):
         written, targets = _targets(audio, kind, output)
         check_outputs([path for _, path in targets if path], overwrite, inputs)
-        return _transcribe_files(load(), targets, written)
+        return _transcribe_files(load(audio), targets, written)
     if kind not in (None, "json"):
         raise Refusal(f"a corpus gives JSON lines; for {kind} files, name the recordings themselves")
     table = None if output is None else output_file(output)
@@ -63,12 +68,13 @@ def transcribe(
     check_suffix(table, ".jsonl", ".ndjson", what="JSON lines")
     from warraq.corpora.speech import read_speech_corpus
 
-    rows, run = read_speech_corpus(audio, reading.corpus_options(needs_text=False)), load()
+    rows = read_speech_corpus(audio, reading.corpus_options(needs_text=False))
+    run = load(rows["audio"])
 
     def work(batch: list[dict[str, Any]]) -> list[dict[str, Any]]:
         return [result if kind else {"text": result["text"]} for result in run([row["audio"] for row in batch])]
 
-    return run_corpus(rows, work, table, lambda: (models.opened, stages, language, greedy, kind))
+    return run_corpus(rows, work, table, lambda: (models.opened, stages, options, kind))
 
 
 def _targets(audio: list[str], kind: str | None, output: str | None) -> tuple[str, list[tuple[str, Path | None]]]:

@@ -11,7 +11,7 @@ from warraq_core.audio import decoding
 from warraq_core.diacritization.reading import strip_marks
 from warraq_core.documents.words import TimedWord, joined
 from warraq_core.errors import InputError
-from warraq_core.recognition.recognizer import Recognition, RecognitionOptions
+from warraq_core.recognition.recognizer import Language, Recognition, RecognitionOptions, in_recording
 from warraq_core.transcription.punctuating import Punctuating
 from warraq_core.transcription.session import TranscriptionSession
 from warraq_core.transcription.vowelling import Vowelling
@@ -22,17 +22,20 @@ ARABIC = strip_marks(" ".join(tiny.VOWELLED)).split()
 class Dictation:
     """Gives a word for every half second."""
 
-    piece_seconds, pieces_at_once = 5.0, 1
+    piece_seconds, pieces_at_once, fills_pieces = 5.0, 1, False
 
     def __init__(self):
         self.said = []
 
     def recognize(self, pieces, languages, options):
-        return [Recognition([self.word(n / 2) for n in range(len(piece) // 8000)], "ar") for piece in pieces]
+        return [
+            Recognition(in_recording([self.word(n / 2) for n in range(int(2 * speech.seconds))], speech))
+            for speech in pieces
+        ]
 
     def word(self, start):
         self.said.append(ARABIC[len(self.said) % len(ARABIC)])
-        return TimedWord(self.said[-1], start, start + 0.4)
+        return TimedWord(self.said[-1], start, start + 0.4, language="ar")
 
 
 class Listener:
@@ -53,7 +56,7 @@ class Listener:
 def test_a_long_stream_is_vowelled_in_context_with_its_own_sound_and_little_of_it_held():
     dictation, listener = Dictation(), Listener()
     session = TranscriptionSession(
-        dictation, Punctuating(None), Vowelling(lambda: listener), None, RecognitionOptions()
+        dictation, (Punctuating(None), Vowelling(lambda: listener)), Language(), RecognitionOptions(), False
     )
     words = []
     for second in range(400):

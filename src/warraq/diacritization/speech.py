@@ -10,6 +10,7 @@ from transformers import WhisperConfig, WhisperModel
 from transformers.models.whisper.modeling_whisper import WhisperEncoder, WhisperEncoderLayer
 
 from warraq.diacritization.config import CattWhisperConfig
+from warraq.export.attention import WhisperBlock
 from warraq.hub.access import access_options
 from warraq.hub.quiet import without_bars
 from warraq_core.diacritization.sounds import UNIT_COUNT
@@ -37,7 +38,7 @@ class FrozenSpeechEncoder(nn.Module):
                 f"but the diacritizer expects {blocks} of width {config.speech_size}"
             )
         self.conv1, self.conv2, self.positions = whisper.conv1, whisper.conv2, whisper.embed_positions
-        self.layers = whisper.layers[: config.speech_layers[-1]]
+        self.layers = nn.ModuleList(map(WhisperBlock, whisper.layers[: config.speech_layers[-1]]))
         self.taps = tuple(config.speech_layers)
         self.eval()
 
@@ -49,7 +50,7 @@ class FrozenSpeechEncoder(nn.Module):
         states = states + self.positions(torch.arange(states.shape[1], device=states.device))
         outputs = []
         for number, layer in enumerate(self.layers, start=1):
-            states = layer(states, None)
+            states = layer(states)
             if number in self.taps:
                 outputs.append(states)
         return torch.cat(outputs, dim=-1)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from warraq.export.attention import FullAttention, FusedAttention
 from warraq.export.int8 import Int8Linear
 from warraq.export.relative_keys import RelativeKeyAttention
 from warraq_core.runtime.progress import track
@@ -41,27 +42,6 @@ class OpenLengthLstm(nn.Module):
             shape=(steps.shape[1], 1, steps.shape[0], self.size),
         )
         return states.squeeze(1).transpose(0, 1), None
-
-
-class FusedAttention(nn.Module):
-    """The attention of Whisper's encoder, in a kernel that never holds the scores of all pairs of frames."""
-
-    def __init__(self, stock: nn.Module) -> None:
-        super().__init__()
-        self.parts = nn.ModuleList(stock.get_submodule(f"{name}_proj") for name in ("q", "k", "v", "out"))
-        self.heads = stock.num_heads
-
-    def forward(self, hidden_states: Tensor, **unused: object) -> tuple[Tensor, None]:
-        *projections, output = self.parts
-        attended = torch.onnx.ops.symbolic(
-            "com.microsoft::MultiHeadAttention",
-            [projection(hidden_states) for projection in projections],
-            {"num_heads": self.heads},  # type: ignore[dict-item]
-            dtype=hidden_states.dtype,
-            shape=hidden_states.shape,
-            version=1,
-        )
-        return output(attended), None
 
 
 @torch.no_grad()
@@ -116,6 +96,6 @@ def _rearrangement(layer: nn.Module) -> Callable[..., nn.Module] | None:
         return OpenLengthLstm
     if kind == "Wav2Vec2BertSelfAttention" and layer.position_embeddings_type == "relative_key":
         return RelativeKeyAttention
-    if kind == "WhisperAttention" and not layer.is_decoder:
-        return FusedAttention
+    if type(layer) is FullAttention:
+        return lambda stock: FusedAttention(stock.heads)
     return None

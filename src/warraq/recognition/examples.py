@@ -17,6 +17,7 @@ from warraq.training.feature_cache import cached_features
 from warraq.training.padding import pad_batch, require_columns
 from warraq.training.processes import own_share_first
 from warraq_core.audio.decoding import load_audio
+from warraq_core.audio.detection import speech_spans
 from warraq_core.runtime.progress import track
 
 
@@ -68,6 +69,11 @@ class RecognitionExamples(Examples):
         """The frames of a few hundred clips."""
         chosen = range(0, len(self), 1 + len(self) // 200)
         return torch.from_numpy(np.concatenate([np.load(self.paths[index]) for index in chosen]))
+
+    def sounds_like_speech(self) -> bool:
+        """Whether the speech detector passes nearly all of a few dozen clips, as it may not song or whistling."""
+        clips = map(self._samples, range(0, len(self), 1 + len(self) // 40))
+        return bool(np.mean([len(speech_spans(samples)) > 0 for samples in clips]) >= 0.9)
 
     def _samples(self, index: int) -> np.ndarray:
         return load_audio(self.rows[self.numbers[index]]["audio"])

@@ -9,19 +9,19 @@ import numpy as np
 import torch
 from torch import nn
 from transformers import PreTrainedModel
-from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
 
 from warraq.export.blueprint import Blueprint
 from warraq.export.engine import Engine
 from warraq.export.features import ExtractorRunner, extract_features, feature_settings, mel_filters
 from warraq.recognition.loading import side_file
 from warraq.recognition.model import FrozenEncoderForCTC
-from warraq.recognition.whisper_steps import WhisperEncoding, WhisperStep
+from warraq.recognition.saving import detects_speech
+from warraq.recognition.whisper_export import whisper_runners, whisper_settings
 from warraq_core.audio.decoding import SAMPLE_RATE
 from warraq_core.recognition import ngram
 from warraq_core.recognition.ctc import CtcSettings
 from warraq_core.recognition.decoding import Alphabet
-from warraq_core.recognition.whisper import WhisperSettings
+from warraq_core.recognition.whisper_decoding import WhisperSettings
 from warraq_core.runtime.exports import Base
 from warraq_core.runtime.runner import Precision, Runner
 from warraq_core.transcription.transcriber import TranscriberSettings
@@ -54,7 +54,7 @@ def recognizer_parts(
     bases: list[Base] = [(model.config.encoder_model, model.config.encoder_revision)] if has_base else []
     settings: WhisperSettings | CtcSettings
     if model.config.model_type == "whisper":
-        settings, runners = _whisper(model, extractor, tokenizer, precision)
+        settings, runners = whisper_settings(model, extractor, tokenizer, precision), whisper_runners(model, precision)
         files["tokenizer.json"] = lambda: tokenizer.backend_tokenizer.to_str().encode()
     else:
         path = side_file(model, ngram.FILE_NAME)
@@ -67,6 +67,7 @@ def recognizer_parts(
         asdict(settings),
         languages[0] if len(languages) == 1 else None,
         stages,
+        detects_speech(model.config),
     )
     return Blueprint(chain, runners, files, bases)
 
@@ -88,37 +89,3 @@ def _ctc(
     batches = model.device.type != "cpu" and bool(extractor.return_attention_mask)
     features = asdict(feature_settings(extractor))
     return CtcSettings(features, alphabet.spellings, alphabet.blank, list(runners), ngram_file, batches), runners
-
-
-def _whisper(model: Any, extractor: Any, tokenizer: Any, precision: Precision) -> tuple[WhisperSettings, Runners]:
-    config, generation = model.config, model.generation_config.to_dict()
-    tokens = generation.get("lang_to_id", {}) if generation.get("is_multilingual") else {}
-    settings = WhisperSettings(
-        features=asdict(feature_settings(extractor)),
-        start_token=generation["decoder_start_token_id"],
-        end_token=tokenizer.eos_token_id,
-        no_timestamps_token=generation.get("no_timestamps_token_id"),
-        task_tokens=[generation["task_to_id"]["transcribe"]]
-        if tokens
-        else [token for _, token in generation.get("forced_decoder_ids") or () if token],
-        language_tokens={name.strip("<|>"): token for name, token in tokens.items()},
-        language_names=TO_LANGUAGE_CODE,
-        language=generation.get("language"),
-        suppressed=generation.get("suppress_tokens") or [],
-        suppressed_at_start=generation.get("begin_suppress_tokens") or [],
-        most_tokens=config.max_target_positions,
-        aligns=bool(generation.get("alignment_heads")),
-    )
-
-    def encoder() -> Runner:
-        example = np.zeros((1, config.num_mel_bins, 2 * config.max_source_positions), np.float32)
-        return Engine(WhisperEncoding(model), precision, [example]).runner
-
-    def step() -> Runner:
-        layers, heads, frames = config.decoder_layers, config.decoder_attention_heads, config.max_source_positions
-        size, one = config.d_model // heads, np.ones(1, np.int64)
-        keys, values = np.zeros((heads, size, frames), np.float32), np.zeros((heads, frames, size), np.float32)
-        example = [one, one, np.zeros((layers, 2, heads, 3, size), np.float32), *[keys, values] * layers]
-        return Engine(WhisperStep(model, generation.get("alignment_heads") or [[0, 0]]), precision, example).runner
-
-    return settings, {"encoder": encoder, "step": step}

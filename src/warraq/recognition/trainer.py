@@ -149,6 +149,7 @@ class RecognitionTrainer(WarraqTrainer):
         return recognition_errors(predictions, [text for _, text in heard], self.args.keep_arabic_marks)
 
     def finish_training(self) -> None:
+        self.bare_model.config.detects_speech = self.train_dataset.sounds_like_speech()
         if not self.args.ngram_order or self.eval_dataset is None:
             return
         vocabulary = self.processing_class.tokenizer.get_vocab()

@@ -6,34 +6,49 @@ from typing import Any
 import torch
 from torch import nn
 
+from warraq.export.attention import WhisperBlock
+
 
 def _by_head(states: torch.Tensor, attention: Any) -> torch.Tensor:
     return states.reshape(-1, attention.num_heads, attention.head_dim).transpose(0, 1)
 
 
 class WhisperEncoding(nn.Module):
-    """From one piece's features to each decoder layer's keys and values, which hold for all its tokens."""
+    """From one piece's features to each decoder layer's keys and values, which hold for all its tokens.
+
+    Only the frames in `kept` are computed, and `spread` says which of those stands for each frame of the window.
+    """
 
     def __init__(self, model: Any) -> None:
         super().__init__()
-        self.encoder = model.get_encoder()
-        self.attentions: Any = nn.ModuleList(layer.encoder_attn for layer in model.get_decoder().layers)
+        stock = model.get_encoder()
+        self.front = nn.Sequential(stock.conv1, nn.GELU(), stock.conv2, nn.GELU())
+        self.positions, self.norm = stock.embed_positions, stock.layer_norm
+        self.blocks = nn.ModuleList(map(WhisperBlock, stock.layers))
+        attentions = [layer.encoder_attn for layer in model.get_decoder().layers]
+        self.keys = nn.ModuleList(attention.k_proj for attention in attentions)
+        self.values = nn.ModuleList(attention.v_proj for attention in attentions)
+        self.heads = attentions[0].num_heads
 
-    def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        states, sound_memory = self.encoder(features).last_hidden_state, []
-        for attention in self.attentions:
-            keys, values = (_by_head(part(states), attention) for part in (attention.k_proj, attention.v_proj))
-            sound_memory += [keys.transpose(1, 2).contiguous(), values.contiguous()]
-        return tuple(sound_memory)
+    def forward(self, features: torch.Tensor, kept: torch.Tensor, spread: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        states = self.front(features).transpose(1, 2).index_select(1, kept) + self.positions(kept)
+        for block in self.blocks:
+            states = block(states, spread)
+        states, sound = self.norm(states)[0], []
+        for parts in zip(self.keys, self.values, strict=True):
+            keys, values = (part(states).index_select(0, spread).unflatten(1, (self.heads, -1)) for part in parts)
+            sound += [keys.permute(1, 2, 0).contiguous(), values.transpose(0, 1).contiguous()]
+        return tuple(sound)
 
 
 class WhisperStep(nn.Module):
     """Reads one token after `past`, of shape (layers, 2, heads, tokens, size).
 
     Gives the next token's logits, the token's own keys and values, and where each of `alignment_heads` looked.
+    With none named, the mean of each layer in the decoder's upper half serves.
     """
 
-    def __init__(self, model: Any, alignment_heads: Sequence[Sequence[int]]) -> None:
+    def __init__(self, model: Any, alignment_heads: Sequence[Sequence[int]] | None) -> None:
         super().__init__()
         self.decoder, self.vocabulary = model.get_decoder(), model.get_output_embeddings()
         self.alignment_heads = alignment_heads
@@ -42,7 +57,7 @@ class WhisperStep(nn.Module):
         return f"alignment_heads={self.alignment_heads}"
 
     def forward(
-        self, token: torch.Tensor, position: torch.Tensor, past: torch.Tensor, *sound_memory: torch.Tensor
+        self, token: torch.Tensor, position: torch.Tensor, past: torch.Tensor, *encoded: torch.Tensor
     ) -> tuple[torch.Tensor, ...]:
         states = self.decoder.embed_tokens(token) + self.decoder.embed_positions.weight[position]
         added, looks = [], []
@@ -54,13 +69,14 @@ class WhisperStep(nn.Module):
             sound, weights = _attend(
                 layer.encoder_attn,
                 layer.encoder_attn_layer_norm(states),
-                sound_memory[2 * number],
-                sound_memory[2 * number + 1],
+                encoded[2 * number],
+                encoded[2 * number + 1],
             )
             looks.append(weights)
             states = states + sound
             states = states + layer.fc2(layer.activation_fn(layer.fc1(layer.final_layer_norm(states))))
-        aligning = torch.stack([looks[layer][head, 0] for layer, head in self.alignment_heads])
+        named = [looks[layer][head, 0] for layer, head in self.alignment_heads or ()]
+        aligning = torch.stack(named or [weights.mean(0)[0] for weights in looks[len(looks) // 2 :]])
         return self.vocabulary(self.decoder.layer_norm(states))[0], torch.stack(added), aligning
 
 

@@ -38,13 +38,14 @@ class TranscriptionPipeline(WarraqPipeline[Transcriber]):
         language: A language code. Whisper detects it if it is not given.
         greedy: Decode without the model's n-gram model.
         vocabulary: Names and terms to listen for: a list, or a file with one a line.
+        detect_speech: Whether only what sounds like speech is recognised. By default the model says.
     """
 
     task_name = "transcription"
     default_model = DEFAULT_RECOGNIZER
     loader = RecognizerLoader
-    option_names = ("language", "greedy", "vocabulary")
-    inputs_at_once = 8
+    option_names = ("language", "greedy", "vocabulary", "detect_speech")
+    inputs_at_once = 32
 
     def __init__(
         self, model: PreTrainedModel, punctuator: Given = None, diacritizer: Given = None, **kwargs: Any

@@ -39,7 +39,7 @@ class PauseSplitter:
         self._held_samples += len(block)
         pieces = []
         while self._held_samples > self._limit:
-            pieces.append(self._cut(_quietest(self._joined()[: self._limit])))
+            pieces.append(self._cut(quietest(self._joined()[: self._limit])))
         return pieces
 
     def close(self) -> list[Piece]:
@@ -67,7 +67,8 @@ def _frame_levels(samples: np.ndarray) -> np.ndarray:
     return samples[: len(samples) // _HOP * _HOP].reshape(-1, _HOP).std(axis=1)
 
 
-def _quietest(samples: np.ndarray) -> int:
+def quietest(samples: np.ndarray) -> int:
+    """The middle of the quietest quarter second in the later half."""
     levels = np.convolve(_frame_levels(samples), np.ones(_PAUSE_HOPS), mode="valid")
     earliest = len(levels) // 2
     return (earliest + int(levels[earliest:].argmin()) + _PAUSE_HOPS // 2) * _HOP

@@ -1,7 +1,7 @@
 """Runs any CTC checkpoint on pieces of speech."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from warraq_core.audio.decoding import SAMPLE_RATE
 from warraq_core.audio.features import FeatureSettings, make_features
+from warraq_core.audio.speech import Speech
 from warraq_core.recognition.decoding import Alphabet, decode
 from warraq_core.recognition.ngram import CharacterNgram
-from warraq_core.recognition.recognizer import Recognition, RecognitionOptions
+from warraq_core.recognition.recognizer import Language, Recognition, RecognitionOptions, in_recording
 from warraq_core.runtime.batching import length_mask, pad, sorted_batches
 from warraq_core.runtime.runner import Parts
 
@@ -34,6 +35,7 @@ class CtcSettings:
 class CtcRecognizer:
     # Attention's cost grows with the square of the length, and these models learned from utterances.
     piece_seconds = 12.0
+    fills_pieces = False
 
     def __init__(self, settings: CtcSettings, parts: Parts) -> None:
         self.settings, self.parts = settings, parts
@@ -43,13 +45,17 @@ class CtcRecognizer:
         self.pieces_at_once = _BATCH_PIECES if settings.batches else 1
 
     def recognize(
-        self, pieces: Sequence[np.ndarray], languages: Sequence[str | None], options: RecognitionOptions
+        self, pieces: Sequence[Speech], languages: Sequence[Language], options: RecognitionOptions
     ) -> list[Recognition]:
         results, ngram = [], None if options.greedy else self.ngram
-        for piece, rows, language in zip(pieces, self.probabilities(pieces), languages, strict=True):
-            words = decode(rows, self.alphabet, len(piece) / SAMPLE_RATE / len(rows), ngram)
-            results.append(Recognition(words, language))
+        outputs = self.probabilities([speech.samples for speech in pieces])
+        for speech, rows, language in zip(pieces, outputs, languages, strict=True):
+            words = decode(rows, self.alphabet, speech.seconds / len(rows), ngram)
+            results.append(Recognition([replace(word, language=language.code) for word in in_recording(words, speech)]))
         return results
+
+    def language_of(self, pieces: Iterable[Speech]) -> str | None:
+        return None
 
     def probabilities(self, pieces: Sequence[np.ndarray]) -> list[np.ndarray]:
         """For each piece, a row a frame."""

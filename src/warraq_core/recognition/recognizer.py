@@ -1,19 +1,28 @@
 """The recognition stage."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-import numpy as np
-
+from warraq_core.audio.speech import Speech
 from warraq_core.documents.words import TimedWord
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    """Speech for which no text could be trusted."""
+
+    start: float
+    end: float
+    reason: str
+
+
+@dataclass(frozen=True)
 class Recognition:
+    """In the recording's times."""
+
     words: list[TimedWord]
-    """Timed from the start of their piece."""
-    language: str | None
+    left_out: list[LeftOut] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -24,12 +33,30 @@ class RecognitionOptions:
     """Names and terms to listen for, each as it should be written."""
 
 
+@dataclass(frozen=True)
+class Language:
+    code: str | None = None
+    is_given: bool = False
+    """If not, it is only what was spoken before, or in the recordings around this one."""
+
+
 class Recognizer(Protocol):
     piece_seconds: float
     """The longest piece that it takes."""
     pieces_at_once: int
     """How many are worth waiting for, to run them as a batch."""
+    fills_pieces: bool
+    """Whether a short piece costs about as much as a long one."""
 
     def recognize(
-        self, pieces: Sequence[np.ndarray], languages: Sequence[str | None], options: RecognitionOptions
+        self, pieces: Sequence[Speech], languages: Sequence[Language], options: RecognitionOptions
     ) -> list[Recognition]: ...
+
+    def language_of(self, pieces: Iterable[Speech]) -> str | None:
+        """The one that most of them are in, if the recogniser can tell."""
+
+
+def in_recording(words: Sequence[TimedWord], speech: Speech) -> list[TimedWord]:
+    """Words that were timed in the piece's samples."""
+    shifts = (float(speech.shifts[speech.stretch_at((word.start + word.end) / 2)]) for word in words)
+    return [replace(word, start=word.start + by, end=word.end + by) for word, by in zip(words, shifts, strict=True)]

@@ -10,9 +10,11 @@ from warraq_core.errors import InputError
 Vocabulary = str | os.PathLike[str] | Iterable[str] | None
 
 
-def read_vocabulary(source: Vocabulary) -> tuple[str, ...]:
+def read_vocabulary(source: Vocabulary, encoding: str | None = None) -> tuple[str, ...]:
     """The terms of a list, or of a file with one a line."""
-    terms = read_text(Path(source)).splitlines() if isinstance(source, str | os.PathLike) else list(source or ())
+    if isinstance(source, str | os.PathLike):
+        source = read_text(Path(source), encoding).splitlines()
+    terms = list(source or ())
     if not all(isinstance(term, str) for term in terms):
         raise InputError("a vocabulary is a file's name, or a list of strings")
     return tuple(dict.fromkeys(" ".join(term.split()) for term in terms if term.strip()))

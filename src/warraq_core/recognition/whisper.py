@@ -1,141 +1,173 @@
-"""Runs a Whisper checkpoint on pieces of speech."""
+"""Runs a Whisper checkpoint on pieces of speech, and keeps only what can be trusted."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from itertools import groupby
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from warraq_core.audio.decoding import SAMPLE_RATE
 from warraq_core.audio.features import FeatureSettings, make_features
-from warraq_core.documents.words import TimedWord
-from warraq_core.errors import InputError
-from warraq_core.languages.codes import language_code
-from warraq_core.recognition.recognizer import Recognition, RecognitionOptions
-from warraq_core.recognition.token_times import first_frames
-from warraq_core.runtime.runner import Parts, Runner
+from warraq_core.audio.speech import Speech
+from warraq_core.documents.words import TimedWord, joined
+from warraq_core.recognition.recognizer import Language, LeftOut, Recognition, RecognitionOptions, in_recording
+from warraq_core.recognition.whisper_decoding import Decoding, Draft, Fault, WhisperSettings, log_softmax, write
+from warraq_core.recognition.whisper_languages import Odds, change_of_language, likeliest, whisper_code
+from warraq_core.recognition.whisper_words import FRAME_SECONDS, words_of
+from warraq_core.runtime.runner import Parts
 
-# Far more than anyone says. It ends the loops that Whisper falls into on noise.
-_TOKENS_A_SECOND = 20
+logger = logging.getLogger(__name__)
+
+_TEMPERATURES = (0.2, 0.4, 0.6)
 _NO_SPEECH = 0.6
-_FRAME_SECONDS = 0.02
-
-
-@dataclass(frozen=True)
-class WhisperSettings:
-    features: dict[str, Any]
-    start_token: int
-    end_token: int
-    no_timestamps_token: int | None
-    task_tokens: list[int]
-    language_tokens: dict[str, int]
-    """By Whisper's own codes. An English-only model has none."""
-    language_names: dict[str, str]
-    language: str | None
-    suppressed: list[int]
-    suppressed_at_start: list[int]
-    most_tokens: int
-    aligns: bool
-    """Whether the checkpoint names the heads that follow the sound."""
-
-
-class _Draft:
-    """The tokens written for one piece so far. `sound` has each decoder layer's keys and values of it."""
-
-    def __init__(self, step: Runner, sound: list[np.ndarray]) -> None:
-        self.step, self.sound = step, list(map(step.resident, sound))
-        heads, _, size = sound[1].shape
-        self.past = np.zeros((len(sound) // 2, 2, heads, 0, size), dtype=np.float32)
-        self.tokens: list[int] = []
-        self.attention: list[np.ndarray] = []
-
-    def add(self, token: int) -> np.ndarray:
-        """Returns the logits of the token after it."""
-        logits, added, looked = self.step(np.array([token]), np.array([len(self.tokens)]), self.past, *self.sound)
-        self.past = np.concatenate([self.past, added], axis=3)
-        self.tokens.append(token)
-        self.attention.append(looked)
-        return logits
+# A piece that fails is tried in halves down to these lengths, so that less of it is lost.
+_SHORTEST_RETRIED = {"unfinished": 4.0, "repetitive": 6.0, "unlikely": 14.0}
+_SHORTEST_SKIPPED_SECONDS, _SAME_TEXT = 1.0, 70
+_NEAR_PADDING, _PADDING_STEP = 40, 12
+Sound = list[np.ndarray]
+Found = list[TimedWord | LeftOut]
 
 
 class WhisperRecognizer:
-    """Decodes greedily, as `generate` does by default. Its loop is our own so that each step can be a `Runner`."""
-
-    piece_seconds = 28.0
+    piece_seconds = 29.0
     pieces_at_once = 1
+    fills_pieces = True
 
     def __init__(self, settings: WhisperSettings, parts: Parts) -> None:
         self.settings, self.parts = settings, parts
         self.features = make_features(FeatureSettings(**settings.features), parts)
         self.tokenizer = Tokenizer.from_buffer(parts.file("tokenizer.json"))
+        self.tokenizer.encode_special_tokens = True  # a user's term is text, whatever it looks like
+        self._prompt = lru_cache(maxsize=16)(self._make_prompt)
 
     def recognize(
-        self, pieces: Sequence[np.ndarray], languages: Sequence[str | None], options: RecognitionOptions
+        self, pieces: Sequence[Speech], languages: Sequence[Language], options: RecognitionOptions
     ) -> list[Recognition]:
-        return [self._recognize(piece, language) for piece, language in zip(pieces, languages, strict=True)]
+        results = []
+        for speech, language in zip(pieces, languages, strict=True):
+            found = self._recognize(speech, self._settled(language), self._prompt(options.vocabulary))
+            found.sort(key=lambda each: each.start)
+            words = [each for each in found if isinstance(each, TimedWord)]
+            results.append(Recognition(words, [each for each in found if isinstance(each, LeftOut)]))
+        return results
 
-    def _recognize(self, samples: np.ndarray, language: str | None) -> Recognition:
-        settings, seconds = self.settings, len(samples) / SAMPLE_RATE
-        encoder, step = self.parts.runner("encoder"), self.parts.runner("step")
-        draft = _Draft(step, encoder(self.features(samples)[None]))
-        logits = draft.add(settings.start_token)
-        first, no_timestamps = np.exp(logits - np.logaddexp.reduce(logits)), settings.no_timestamps_token
-        if no_timestamps and first[no_timestamps - 1] > _NO_SPEECH:  # the token before it is "no speech"
-            return Recognition([], language)
+    def language_of(self, pieces: Iterable[Speech]) -> str | None:
+        if self._settled(Language()).is_given:
+            return None
+        total: Counter[str] = Counter()
+        for speech in pieces:
+            total.update(self._odds(self._encode(speech)))
+        return next((code for code, share in total.most_common(1) if share > 0.5 * total.total()), None)
 
-        language = self._language(language or settings.language, first) if settings.language_tokens else "en"
-        for token in dict.fromkeys(
-            filter(None, [settings.language_tokens.get(language), *settings.task_tokens, no_timestamps])
-        ):
-            logits = draft.add(token)
-        given = len(draft.tokens)
-        self._write(draft, logits, given + 10 + round(_TOKENS_A_SECOND * seconds))
-        ends = [0.0] * given + self._ends(draft.attention[given:], seconds)
-        return Recognition(list(self._words(draft.tokens, ends, seconds)), language)
+    def _settled(self, language: Language) -> Language:
+        settings = self.settings
+        if not settings.language_tokens:
+            return Language("en", is_given=True)
+        asked = language.code if language.is_given else settings.language
+        return (
+            Language(whisper_code(asked, settings.language_tokens, settings.language_names), True)
+            if asked
+            else language
+        )
 
-    def _write(self, draft: _Draft, logits: np.ndarray, most_tokens: int) -> None:
-        logits[self.settings.suppressed_at_start] = -np.inf
-        while len(draft.tokens) < min(most_tokens, self.settings.most_tokens):
-            logits[self.settings.suppressed] = -np.inf
-            if (token := int(logits.argmax())) == self.settings.end_token:
-                return
-            logits = draft.add(token)
+    def _recognize(self, speech: Speech, language: Language, prompt: list[int]) -> Found:
+        sound, codes, cut = self._encode(speech), [language.code or ""], None
+        if not language.is_given:
+            codes = likeliest(self._odds(sound), speech.spoken_seconds, language.code)
+            cut = change_of_language(speech, codes[0], partial(self._odds, sound))
+        draft, code, fault = (Draft(), "", None) if cut else self._best_draft(sound, speech.seconds, codes, prompt)
+        is_noise = fault == "unlikely" and self._no_speech(sound) > _NO_SPEECH
+        del sound  # the parts below are encoded anew
 
-    def _ends(self, attention: list[np.ndarray], seconds: float) -> list[float]:
-        """While it reads a token, Whisper looks at the sound of the next."""
-        if len(attention) < 2 or not self.settings.aligns:
-            return np.linspace(0, seconds, len(attention) + 1)[1:].tolist()
-        return (first_frames(np.stack(attention)[..., : int(seconds / _FRAME_SECONDS)]) * _FRAME_SECONDS).tolist()
+        again = partial(self._recognize, language=language if cut else Language(code, language.is_given), prompt=prompt)
+        if cut:
+            return again(speech.part(0, cut)) + again(speech.part(cut))
+        if fault and speech.seconds > _SHORTEST_RETRIED[fault]:
+            return [each for half in speech.halves() for each in again(half)]
+        if fault:
+            return [] if is_noise else [LeftOut(speech.stretches[0].start, speech.stretches[-1].end, fault)]
+        words = words_of(draft, speech, self.tokenizer, self.settings.end_token, code)
+        return _completed(speech, words, again) if words and self.settings.aligns else [*in_recording(words, speech)]
 
-    def _language(self, asked: str | None, probabilities: np.ndarray) -> str:
-        """Whisper's own code for a language's code or English name, or for the one that it finds likeliest."""
+    def _best_draft(
+        self, sound: Sound, seconds: float, codes: list[str], prompt: list[int]
+    ) -> tuple[Draft, str, Fault | None]:
+        """The first that has no fault, with its language: greedy in each likely one, and then sampled."""
+        settings, faults = self.settings, []
+        for code, temperature in (*((code, 0.0) for code in codes), *((codes[0], each) for each in _TEMPERATURES)):
+            forced = settings.language_tokens.get(code), settings.task_token, settings.no_timestamps_token
+            tokens = [*prompt, settings.start_token, *(token for token in forced if token is not None)]
+            draft = write(Decoding(self.parts.runner("step"), sound), tokens, settings, seconds, temperature)
+            faults.append(draft.fault(self.tokenizer.decode(draft.tokens)))
+            if faults[-1] is None:
+                return draft, code, None
+            if faults[0] == "unfinished" and seconds > _SHORTEST_RETRIED["unfinished"]:
+                break
+        return draft, codes[0], faults[0]
+
+    def _encode(self, speech: Speech) -> Sound:
+        features = self.features(speech.samples)
+        frames = features.shape[1] // 2
+        own = (
+            min(frames, round(speech.seconds / FRAME_SECONDS) + _NEAR_PADDING)
+            if self.settings.thins_padding
+            else frames
+        )
+        kept = np.unique(np.concatenate([np.arange(own), np.arange(frames - 1, own - 1, -_PADDING_STEP)]))
+        nearest = np.searchsorted((kept[:-1] + kept[1:]) / 2, np.arange(frames))
+        return list(
+            map(self.parts.runner("step").resident, self.parts.runner("encoder")(features[None], kept, nearest))
+        )
+
+    def _first_token(self, sound: Sound) -> np.ndarray:
+        return Decoding(self.parts.runner("step"), sound).add(self.settings.start_token)
+
+    def _odds(self, sound: Sound, start: float = 0, end: float | None = None) -> Odds:
+        """From the whole window, or from the frames between two times, which needs no new run of the encoder."""
+        if end is not None:
+            frames = slice(int(start / FRAME_SECONDS), int(end / FRAME_SECONDS) + 1)
+            sound = [each[:, frames] if number % 2 else each[..., frames] for number, each in enumerate(sound)]
         known = self.settings.language_tokens
-        if asked is None:
-            return max(known, key=lambda code: float(probabilities[known[code]]))
-        plain = asked.strip("<|>").lower()
-        if (code := self.settings.language_names.get(plain, plain)) in known:
-            return code
-        if found := [each for each in known if language_code(each) == language_code(code)]:
-            return found[0]
-        raise InputError(f"Whisper does not know the language {asked!r}; train a recogniser for it")
+        return dict(
+            zip(known, np.exp(log_softmax(self._first_token(sound)[list(known.values())])).tolist(), strict=True)
+        )
 
-    def _words(self, tokens: list[int], ends: list[float], seconds: float) -> Iterator[TimedWord]:
-        """A character may be split over tokens, so each word's tokens are decoded together."""
-        spell = partial(self.tokenizer.decode, skip_special_tokens=False)
-        runs: list[list[int]] = []
-        for place, token in enumerate(tokens):
-            if token < self.settings.end_token:
-                if not runs or spell([token]).startswith(" "):
-                    runs.append([])
-                runs[-1].append(place)
-        previous = 0.0
-        for number, run in enumerate(runs):
-            if text := spell([tokens[place] for place in run]).strip():
-                # Every word gets some time of its own, which ELAN and Praat insist on.
-                room = min(0.02, seconds / len(runs))
-                latest = seconds - room * (len(runs) - 1 - number)
-                start = min(max(previous, ends[max(0, run[0] - 1)]), latest - room)
-                previous = min(max(ends[run[-1]], start + room), latest)
-                yield TimedWord(text, start, previous)
+    def _no_speech(self, sound: Sound) -> float:
+        token = self.settings.no_timestamps_token  # the one before it is "no speech"
+        return float(np.exp(log_softmax(self._first_token(sound))[token - 1])) if token else 0.0
+
+    def _make_prompt(self, vocabulary: tuple[str, ...]) -> list[int]:
+        """The terms, as if they were the text before the piece."""
+        if not vocabulary or self.settings.prompt_token is None:
+            return []
+        terms = [self.tokenizer.encode(f" {term},", add_special_tokens=False).ids for term in vocabulary]
+        count = int(np.searchsorted(np.cumsum(list(map(len, terms))), self.settings.most_tokens // 2))
+        if count < len(terms):
+            logger.warning("Whisper has room for only the first %d of the vocabulary's %d terms", count, len(terms))
+        return [self.settings.prompt_token, *(token for term in terms[:count] for token in term)]
+
+
+def _completed(speech: Speech, words: Sequence[TimedWord], again: Callable[[Speech], Found]) -> Found:
+    """Whisper sometimes passes over a sentence, or stops early, so speech that got no word is tried by itself."""
+    worded = {speech.stretch_at((word.start + word.end) / 2) for word in words}
+    runs = (list(run) for _, run in groupby(range(len(speech.stretches)), worded.__contains__))
+    skipped, others = [], []
+    for run in runs:
+        part = speech.part(run[0], run[-1] + 1)
+        if run[0] in worded:
+            others.append(part)
+        elif part.spoken_seconds >= _SHORTEST_SKIPPED_SECONDS:
+            skipped.append(again(part))
+    added = [each for found in skipped for each in found]
+    if any(_is_among([each for each in found if isinstance(each, TimedWord)], words) for found in skipped):
+        # The words may have been there all along, with wrong times, and must not come twice.
+        return added + [each for part in others for each in again(part)]
+    return [*added, *in_recording(words, speech)]
+
+
+def _is_among(words: Sequence[TimedWord], others: Sequence[TimedWord]) -> bool:
+    from rapidfuzz import fuzz
+
+    return fuzz.partial_ratio(joined(words).casefold(), joined(others).casefold()) > _SAME_TEXT

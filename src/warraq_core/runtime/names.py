@@ -8,7 +8,7 @@ from warraq_core.errors import InputError
 from warraq_core.runtime.files import BUNDLED
 
 STUB_MODULE = "modeling_warraq"
-DEFAULT_RECOGNIZER = "openai/whisper-small"
+DEFAULT_RECOGNIZER = "openai/whisper-large-v3-turbo"
 DEFAULT_PUNCTUATOR, DEFAULT_DIACRITIZER = str(BUNDLED / "punctuator"), str(BUNDLED / "diacritizer")
 
 

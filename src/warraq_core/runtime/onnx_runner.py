@@ -34,7 +34,7 @@ def optimize(exported: Path, folder: Path) -> None:
     options.optimized_model_filepath = str(folder / GRAPH)
     options.add_session_config_entry("session.optimized_model_external_initializers_file_name", WEIGHTS)
     options.add_session_config_entry("session.disable_prepacking", "1")
-    _open(exported, options, threads=1)
+    open_session(exported, 1, options)
 
 
 class OnnxRunner:
@@ -49,7 +49,7 @@ class OnnxRunner:
         options.enable_mem_pattern = False
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self.entry = entry
-        self._session = _open(entry.folder / GRAPH, options, threads)
+        self._session = open_session(entry.folder / GRAPH, threads, options)
         self._used = {each.name for each in self._session.get_inputs()}
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
@@ -60,10 +60,11 @@ class OnnxRunner:
         return array
 
 
-def _open(path: Path, options: "SessionOptions", threads: int) -> "InferenceSession":
+def open_session(path: Path, threads: int, options: "SessionOptions | None" = None) -> "InferenceSession":
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
+    options = options or onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 3
     return onnxruntime.InferenceSession(
         path, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
