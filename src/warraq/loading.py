@@ -28,4 +28,4 @@ def load_pipeline(task: str, names: Sequence[str], precision: Precision, device:
         if len(names) > 1:
             return DiacritizationPipeline(DiacritizationEnsemble.from_models(names), precision=precision, device=device)
         kind = next(kind for kind in PIPELINES if kind.task_name == task)
-        return kind.load(*names, precision=precision, device=device)
+        return kind.load(next(iter(names), None), precision=precision, device=device)

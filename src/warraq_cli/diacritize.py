@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from warraq_cli.corpus import json_lines, run_corpus
 from warraq_cli.failures import Refusal
-from warraq_cli.options import ModelNames, Output, Overwrite, Passes, Reading, Running, Text
+from warraq_cli.options import InputOptions, ModelNames, Output, Overwrite, Passes, Running, Text
 from warraq_cli.outputs import check_output, check_suffix
 from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import check_sources, emit, say
@@ -34,7 +34,7 @@ def diacritize(
     ] = "text",
     output: Output = None,
     overwrite: Overwrite = False,
-    reading: Reading,
+    reading: InputOptions,
     running: Running,
 ) -> None:
     """Add Arabic vowel marks, listening to a recording if there is one.

@@ -8,6 +8,7 @@ from warraq_cli.failures import Refusal
 from warraq_cli.options import (
     Encoding,
     Greedy,
+    InputOptions,
     KeepArabicMarks,
     Language,
     Lookahead,
@@ -16,7 +17,6 @@ from warraq_cli.options import (
     Output,
     Overwrite,
     Passes,
-    Reading,
     Running,
 )
 from warraq_cli.outputs import Source, check_apart_from_corpus, check_output, check_suffix
@@ -61,7 +61,7 @@ def recognizer(
     keep_arabic_marks: KeepArabicMarks = False,
     by: By = "speaker",
     reporting: Reporting,
-    reading: Reading,
+    reading: InputOptions,
     running: Running,
 ) -> None:
     """WER and CER on a speech corpus.
@@ -134,7 +134,7 @@ def diacritizer(
     ] = False,
     by: By = "speaker",
     reporting: Reporting,
-    reading: Reading,
+    reading: InputOptions,
     running: Running,
 ) -> None:
     """DER, WER and SER on vowelled text or on a speech corpus.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from warraq_cli.failures import Refusal
-from warraq_cli.options import KeepArabicMarks, Language, Reading, check_models
+from warraq_cli.options import InputOptions, KeepArabicMarks, Language, check_models
 from warraq_cli.outputs import Source
 from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import check_sources
@@ -32,7 +32,7 @@ class JobOptions:
     def inputs(self, stage: object) -> list[Source]:
         return [*self.data, *(self.validation or ()), self.base, *(getattr(stage, "extra_text", None) or ())]
 
-    def job(self, reading: Reading) -> Any:
+    def job(self, reading: InputOptions) -> Any:
         named = {"num_train_epochs": self.epochs, "max_minutes": self.max_minutes}
         settings = {name: value for name, value in named.items() if value} | dict(map(_setting, self.settings or ()))
         from warraq.training.job import TrainingJob

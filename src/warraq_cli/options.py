@@ -44,7 +44,7 @@ WithRareText = Annotated[
 
 
 @dataclass(frozen=True)
-class Reading:
+class InputOptions:
     encoding: Encoding = None
     text_column: Annotated[str | None, Option(help="The table's column of transcripts.")] = None
     audio_column: Annotated[str | None, Option(help="The table's column of audio files.")] = None

@@ -37,7 +37,7 @@ class Argument(Option):
 def command(function: Callable[..., None]) -> click.Command:
     """A parameter whose type is a dataclass stands for that class's fields, so that commands can share options."""
     own = inspect.signature(function).parameters.values()
-    groups = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
     fields = {name: inspect.signature(kind).parameters for name, kind in groups.items()}
     flat = [one for each in own for one in (fields[each.name].values() if each.name in groups else [each])]
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
 from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions, recipe_of
-from warraq_cli.options import Overwrite, Public, Reading, WithRareText
+from warraq_cli.options import InputOptions, Overwrite, Public, WithRareText
 from warraq_cli.outputs import check_apart_from_runs, check_model_folder
 from warraq_cli.parsing import Option, group
 from warraq_cli.terminal import emit, say
@@ -25,7 +25,7 @@ def recognizer(
     stage: RecognizerOptions,
     dry_run: Annotated[bool, Option("--dry-run", help="Check the corpus, and stop.")] = False,
     saving: Saving,
-    reading: Reading,
+    reading: InputOptions,
 ) -> None:
     """Train a recogniser on recordings with transcripts.
 
@@ -40,7 +40,7 @@ def recognizer(
     return emit([f"{plan}\n"])
 
 
-def punctuator(job: JobOptions, stage: PunctuatorOptions, saving: Saving, reading: Reading) -> None:
+def punctuator(job: JobOptions, stage: PunctuatorOptions, saving: Saving, reading: InputOptions) -> None:
     """Train a punctuator on punctuated text, and calibrate it.
 
     Example: warraq train punctuator transcripts.txt --output my-punctuator
@@ -48,7 +48,7 @@ def punctuator(job: JobOptions, stage: PunctuatorOptions, saving: Saving, readin
     _train("punctuation", job, stage, saving, reading)
 
 
-def diacritizer(job: JobOptions, stage: DiacritizerOptions, saving: Saving, reading: Reading) -> None:
+def diacritizer(job: JobOptions, stage: DiacritizerOptions, saving: Saving, reading: InputOptions) -> None:
     """Train a diacritizer on vowelled text, or on recordings with vowelled transcripts.
 
     Example: warraq train diacritizer Train/ --base catt --preset thaka --output my-diacritizer
@@ -56,7 +56,7 @@ def diacritizer(job: JobOptions, stage: DiacritizerOptions, saving: Saving, read
     _train("diacritization", job, stage, saving, reading)
 
 
-def _train(name: str, options: JobOptions, stage: Any, saving: Saving, reading: Reading) -> None:
+def _train(name: str, options: JobOptions, stage: Any, saving: Saving, reading: InputOptions) -> None:
     from warraq_core.runtime.checkpoints import unfinished_job
 
     may_be_full = saving.overwrite or (options.output.is_dir() and bool(unfinished_job(options.output)))

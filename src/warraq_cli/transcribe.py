@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from warraq_cli.corpus import run_corpus
 from warraq_cli.failures import Refusal
-from warraq_cli.options import AllSound, Greedy, Language, Model, Overwrite, Reading, Running
+from warraq_cli.options import AllSound, Greedy, InputOptions, Language, Model, Overwrite, Running
 from warraq_cli.outputs import check_output, check_outputs, check_suffix, names_folder, output_file
 from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import check_sources, emit, say
@@ -32,7 +32,7 @@ def transcribe(
     greedy: Greedy = False,
     vocabulary: Annotated[Path | None, Option(exists=True, help="Names and terms to listen for, one a line.")] = None,
     all_sound: AllSound = False,
-    reading: Reading,
+    reading: InputOptions,
     running: Running,
 ) -> None:
     """Turn recordings into finished text. The default model is openai/whisper-large-v3-turbo, a download of 1.6 GB.
@@ -47,7 +47,7 @@ def transcribe(
     stages = [False if stage == "none" else stage for stage in (punctuator, diacritizer)]
     models = running.models()
 
-    options = {"language": language, "greedy": greedy, "detect_speech": False if all_sound else None}
+    options: dict[str, object] = {"language": language, "greedy": greedy, "detect_speech": False if all_sound else None}
     options |= {"vocabulary": read_vocabulary(vocabulary, reading.encoding)}
 
     def load(recordings: Sequence[Any]) -> Transcribe:

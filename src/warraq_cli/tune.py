@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from warraq_cli.failures import Refusal
 from warraq_cli.jobs import DiacritizerOptions, JobOptions, PunctuatorOptions, RecognizerOptions, recipe_of
-from warraq_cli.options import Reading
+from warraq_cli.options import InputOptions
 from warraq_cli.outputs import check_own_folder
 from warraq_cli.parsing import Option, group
 from warraq_cli.terminal import emit, say
@@ -23,7 +23,7 @@ class Search:
     ] = None
 
 
-def recognizer(job: JobOptions, stage: RecognizerOptions, search: Search, reading: Reading) -> None:
+def recognizer(job: JobOptions, stage: RecognizerOptions, search: Search, reading: InputOptions) -> None:
     """Search for the lowest CER.
 
     Example: warraq tune recognizer my-recordings/ --output study --epochs 8
@@ -31,7 +31,7 @@ def recognizer(job: JobOptions, stage: RecognizerOptions, search: Search, readin
     _tune("recognition", job, stage, search, reading)
 
 
-def punctuator(job: JobOptions, stage: PunctuatorOptions, search: Search, reading: Reading) -> None:
+def punctuator(job: JobOptions, stage: PunctuatorOptions, search: Search, reading: InputOptions) -> None:
     """Search for the highest F1.
 
     Example: warraq tune punctuator transcripts.txt --output study --range learning_rate=1e-4:3e-3
@@ -39,7 +39,7 @@ def punctuator(job: JobOptions, stage: PunctuatorOptions, search: Search, readin
     _tune("punctuation", job, stage, search, reading, searching=True)
 
 
-def diacritizer(job: JobOptions, stage: DiacritizerOptions, search: Search, reading: Reading) -> None:
+def diacritizer(job: JobOptions, stage: DiacritizerOptions, search: Search, reading: InputOptions) -> None:
     """Search for the lowest WER.
 
     Example: warraq tune diacritizer Train/ --base catt --preset thaka --output study
@@ -47,7 +47,7 @@ def diacritizer(job: JobOptions, stage: DiacritizerOptions, search: Search, read
     _tune("diacritization", job, stage, search, reading)
 
 
-def _tune(name: str, given: JobOptions, stage: Any, search: Search, reading: Reading, **more: bool) -> None:
+def _tune(name: str, given: JobOptions, stage: Any, search: Search, reading: InputOptions, **more: bool) -> None:
     check_own_folder(given.output, given.inputs(stage))
     space, options = dict(map(_range, search.ranges or ())), asdict(stage) | more
     job = given.job(reading)

@@ -1,13 +1,23 @@
 """What every layout of a speech corpus is read into."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 WHAT_TO_BUILD = "make a metadata.csv with the columns file_name and text, or put a .txt file beside each recording"
+
+
+class Rows(Protocol):
+    """A `datasets.Dataset`, or a list of dicts."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, number: int, /) -> dict[str, Any]: ...
+
+    def __iter__(self) -> Iterator[dict[str, Any]]: ...
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
+from warraq.corpora.rows import Rows
 from warraq.diacritization.metric import Comparison, accepted_forms, compare
 from warraq_core.diacritization.reading import read
 from warraq_core.errors import InputError
@@ -24,7 +25,7 @@ class DiacritizationEvaluation:
 
 
 def evaluate_diacritizer(
-    diacritize: Any, rows: Any, use_audio: bool = True, one_convention: bool = False, **options: Any
+    diacritize: Any, rows: Rows, use_audio: bool = True, one_convention: bool = False, **options: Any
 ) -> DiacritizationEvaluation:
     """`one_convention` brings the output and the references to Warraq's spelling before they are compared."""
     references = [row["text"] for row in rows]

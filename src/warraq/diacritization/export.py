@@ -47,7 +47,8 @@ class _OnAllFrames(nn.Module):
 def diacritizer_parts(model: CattWhisperForDiacritization | DiacritizationEnsemble, precision: Precision) -> Blueprint:
     members = members_of(model)
     speech_sides = [_speech_side(member.config) for member in members]
-    settings, runners = [], {}
+    settings = []
+    runners: dict[str, Callable[[], Runner]] = {}
     for number, member in enumerate(members):
         settings.append(_member_settings(member.config, speech_sides.index(speech_sides[number])))
         runners |= {f"{name}{number}": make for name, make in _member_runners(member, precision).items()}

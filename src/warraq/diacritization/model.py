@@ -105,7 +105,7 @@ class CattWhisperForDiacritization(WarraqModel):
         weight = self.text_encoder.tokens.weight
         if input_features is not None and self.config.listens:
             whisper = self._whisper.like(weight, partial(FrozenSpeechEncoder, self.config, self.hub_options))
-            speech_states, speech_mask = whisper.hear_batch(input_features, feature_lengths)
+            speech_states, speech_mask = whisper.encode_batch(input_features, feature_lengths)
         prefix = logits = acoustic_logits = loss = None
         if speech_states is not None:
             speech_states = speech_states.to(weight.dtype)
@@ -121,8 +121,8 @@ class CattWhisperForDiacritization(WarraqModel):
         if prefix is not None and prefix_gate is not None:
             prefix = prefix * prefix_gate[:, None, None]
         if input_ids is not None:
-            rows: list[Any] = [input_ids, hint_ids, prefix]
-            logits = self.classify(*(each if each is None else each.repeat_interleave(repeats, 0) for each in rows))
+            others = (each if each is None else each.repeat_interleave(repeats, 0) for each in (hint_ids, prefix))
+            logits = self.classify(input_ids.repeat_interleave(repeats, 0), *others)
         if labels is not None and logits is not None:
             loss = focal_loss(logits, labels.repeat_interleave(repeats, 0), gamma=0, smoothing=0) / repeats
             if acoustic_logits is not None and clip_frames is not None and spoken_units is not None:

@@ -26,8 +26,8 @@ class DiacritizerLoader:
     @staticmethod
     def from_pretrained(name: str | os.PathLike[str], **kwargs: Any) -> Any:
         # Weights are stored in half precision to save room, and cannot be trained further in it.
-        dtype = torch.float32 if kwargs.get("dtype") in (None, "auto") else kwargs["dtype"]
-        return AutoModel.from_pretrained(name, **kwargs | {"dtype": dtype})
+        kwargs["dtype"] = torch.float32 if kwargs.get("dtype") in (None, "auto") else kwargs["dtype"]
+        return AutoModel.from_pretrained(name, **kwargs)
 
 
 class DiacritizationPipeline(WarraqPipeline[Diacritizer]):

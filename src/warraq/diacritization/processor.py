@@ -75,7 +75,7 @@ class CattWhisperProcessor(InstalledClass, ProcessorMixin):
             example |= {"input_features": features, **{name: np.array(size) for name, size in sizes.items()}}
         if text_target is not None:
             target = reading if text is None else read(text_target)
-            if not np.array_equal(*(each.ids.clip(min=script.PLACEHOLDER) for each in (target, reading))):
+            if not np.array_equal(target.ids.clip(min=script.PLACEHOLDER), reading.ids.clip(min=script.PLACEHOLDER)):
                 raise InputError(f"text and text_target do not have the same letters: {text_target!r:.60}")
             example["labels"] = text_example(target)["labels"]
             example |= {} if audio is None else {"spoken_units": ways_to_say(target)}

@@ -56,7 +56,7 @@ class FrozenSpeechEncoder(nn.Module):
         return torch.cat(outputs, dim=-1)
 
     @torch.no_grad()
-    def hear_batch(self, features: torch.Tensor, lengths: torch.Tensor | None) -> tuple[torch.Tensor, torch.Tensor]:
+    def encode_batch(self, features: torch.Tensor, lengths: torch.Tensor | None) -> tuple[torch.Tensor, torch.Tensor]:
         """The states and their mask. Whisper takes no mask, so each clip of a padded batch is run by itself."""
         features = features.to(self.conv1.weight.dtype)
         whole = features.shape[-1]
@@ -90,8 +90,8 @@ class SpeechPrefix(nn.Module):
             states = block(states, hidden)
         missing = self.tokens * self.frames - states.shape[1]
         states = functional.pad(self.norm(states) * mask[..., None], (0, 0, 0, missing))
-        heard = functional.pad(mask, (0, missing))[:, :: self.frames, None]
-        return self.projection(states.unflatten(1, (self.tokens, self.frames)).mean(2)) * heard
+        present = functional.pad(mask, (0, missing))[:, :: self.frames, None]
+        return self.projection(states.unflatten(1, (self.tokens, self.frames)).mean(2)) * present
 
     def from_pooled(self, pooled: torch.Tensor) -> torch.Tensor:
         """The same result from `pool_frames`, since the norm's scale and shift commute with a mean."""

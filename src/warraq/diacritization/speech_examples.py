@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+from warraq.corpora.rows import Rows
 from warraq.diacritization.front_end import SpeechFrontEnd
 from warraq.diacritization.labels import marks_per_letter, text_example, ways_to_say
 from warraq.diacritization.speech import pool_frames
@@ -40,7 +41,7 @@ class NoUsableClipError(InputError):
 
 
 @dataclass(frozen=True)
-class Hearing:
+class Perturbation:
     """The training arguments of these names. The defaults leave a clip as it is."""
 
     vary_voices: bool = False
@@ -63,14 +64,14 @@ class SpeechExamples(Examples):
 
     def __init__(
         self,
-        rows: Any,
+        rows: Rows,
         front_end: SpeechFrontEnd,
-        hearing: Hearing,
+        perturbation: Perturbation,
         copies: int = 1,
         min_marks_per_letter: float = 0,
         every_row: bool = False,
     ) -> None:
-        self.rows, self.config, self.front_end, self.hearing = rows, front_end.config, front_end, hearing
+        self.rows, self.config, self.front_end, self.perturbation = rows, front_end.config, front_end, perturbation
         self.entries: list[_Entry] = []
         self.labelled = False
         letters: dict[int, int] = {}
@@ -101,7 +102,7 @@ class SpeechExamples(Examples):
         reading = read(row["text"])
         if path is None:
             samples = self._in_another_voice(reading, load_audio(row["audio"]))
-            states, frames = self._hear(samples), own_frames(samples)
+            states, frames = self._encode(samples), own_frames(samples)
         else:
             states = np.load(path)
         example = text_example(reading, self.labelled)
@@ -125,20 +126,20 @@ class SpeechExamples(Examples):
     def _cache(self, reading: Reading, samples: np.ndarray, copy: int) -> tuple[Path, int]:
         config, front_end = self.config, self.front_end
         kept = config.prefix_tokens, config.frames_per_prefix_token, config.needs_only_pooled_speech
-        recipe = f"{front_end.piece_seconds} {kept} {self.hearing} {len(reading.ids)}"
+        recipe = f"{front_end.piece_seconds} {kept} {self.perturbation} {len(reading.ids)}"
 
-        def hear() -> np.ndarray:
+        def encode() -> np.ndarray:
             with _seeded(samples, copy):
-                return self._hear(self._in_another_voice(reading, samples))
+                return self._encode(self._in_another_voice(reading, samples))
 
-        path = cached_features(front_end.engine.fingerprint, samples, f"{recipe} {copy}", hear)
+        path = cached_features(front_end.engine.fingerprint, samples, f"{recipe} {copy}", encode)
         if not config.prefix_tokens:
             return path, len(np.load(path, mmap_mode="r"))
         with _seeded(samples, copy):  # a prefix's states run on past the clip's end
             return path, own_frames(self._in_another_voice(reading, samples))
 
     def _in_another_voice(self, reading: Reading, samples: np.ndarray) -> np.ndarray:
-        if not self.hearing.vary_voices:
+        if not self.perturbation.vary_voices:
             return samples
         rate = script.is_letter(reading.ids).sum() * SAMPLE_RATE / len(samples)
         tempo = np.clip(augmentation.uniform(*_SPEAKING_RATES) / rate, *_TEMPO_RANGE)
@@ -146,13 +147,13 @@ class SpeechExamples(Examples):
         outgrew_prefix = self.config.prefix_tokens and len(varied) > self.front_end.piece_seconds * SAMPLE_RATE
         return samples if outgrew_prefix else varied
 
-    def _hear(self, samples: np.ndarray) -> np.ndarray:
-        hearing, config = self.hearing, self.config
-        if snr := hearing.noise_snr:
-            samples = augmentation.add_noise(samples, snr[0], snr[1], coloured=hearing.vary_voices)
+    def _encode(self, samples: np.ndarray) -> np.ndarray:
+        perturbation, config = self.perturbation, self.config
+        if snr := perturbation.noise_snr:
+            samples = augmentation.add_noise(samples, snr[0], snr[1], coloured=perturbation.vary_voices)
         pieces = []
         for spectrogram, frames in self.front_end.spectrograms([samples]):
-            masked = augmentation.mask_spectrogram(spectrogram, hearing.frequency_mask, hearing.time_mask)
+            masked = augmentation.mask_spectrogram(spectrogram, perturbation.frequency_mask, perturbation.time_mask)
             pieces.append(self.front_end.encode(masked)[: None if config.prefix_tokens else frames])
         states = np.concatenate(pieces)
         return pool_frames(torch.from_numpy(states), config).numpy() if config.needs_only_pooled_speech else states

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 
+from warraq.corpora.rows import Rows
 from warraq.diacritization.arguments import DiacritizationTrainingArguments
 from warraq.diacritization.examples import TextExamples, WholeRows, hide_punctuation, reveal_hints
 from warraq.diacritization.front_end import SpeechFrontEnd
@@ -38,28 +40,28 @@ class DiacritizationTrainer(WarraqTrainer):
             self.peft_config.modules_to_save = self.peft_config.modules_to_save or ["classifier", *saved]
         return super().prepare_model(model)
 
-    def prepare_examples(self, rows: Any) -> Examples:
-        if self._hears(rows):
-            from warraq.diacritization.speech_examples import Hearing, SpeechExamples
+    def prepare_examples(self, rows: Rows) -> Examples:
+        if self._uses_sound(rows):
+            from warraq.diacritization.speech_examples import Perturbation, SpeechExamples
 
             args = self.args
-            hearing = Hearing(**{field.name: getattr(args, field.name) for field in fields(Hearing)})
-            return SpeechExamples(rows, self._front_end, hearing, args.cached_copies, args.min_marks_per_letter)
+            perturbation = Perturbation(**{field.name: getattr(args, field.name) for field in fields(Perturbation)})
+            return SpeechExamples(rows, self._front_end, perturbation, args.cached_copies, args.min_marks_per_letter)
         if self.args.freeze_text_encoder:
             raise InputError("with the text encoder frozen, training needs recordings and a model that listens")
         return TextExamples(column(rows, "text"), self.args.window_tokens, self.args.min_marks_per_letter)
 
-    def prepare_evaluation(self, rows: Any, every_row: bool) -> Examples:
-        if self._hears(rows):
-            from warraq.diacritization.speech_examples import Hearing, NoUsableClipError, SpeechExamples
+    def prepare_evaluation(self, rows: Rows, every_row: bool) -> Examples:
+        if self._uses_sound(rows):
+            from warraq.diacritization.speech_examples import NoUsableClipError, Perturbation, SpeechExamples
 
             # Recordings that are all too long for a loss are still scored through the pipeline.
             with suppress(NoUsableClipError):
-                return SpeechExamples(rows, self._front_end, Hearing(), every_row=every_row)
+                return SpeechExamples(rows, self._front_end, Perturbation(), every_row=every_row)
         texts = column(rows, "text")
         return WholeRows(texts) if every_row else TextExamples(texts, self.args.window_tokens, 0)
 
-    def _hears(self, rows: Any) -> bool:
+    def _uses_sound(self, rows: Rows) -> bool:
         return len(rows) > 0 and rows[0].get("audio") is not None and self.bare_model.config.listens
 
     @cached_property
@@ -82,7 +84,7 @@ class DiacritizationTrainer(WarraqTrainer):
     def count_targets(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         return (batch["labels"] != script.IGNORED).sum()
 
-    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor | None]:
+    def summed_loss(self, model: nn.Module, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor | None]:
         args, training = self.args, self.bare_model.training
         inputs = {name: values for name, values in batch.items() if name not in ("labels", "spoken_units")}
         if training and args.freeze_text_encoder and not self.bare_model.config.prefix_tokens:
@@ -100,7 +102,7 @@ class DiacritizationTrainer(WarraqTrainer):
             loss = loss + acoustic_loss(output.acoustic_logits, batch["clip_frames"], batch["spoken_units"])
         return loss, logits
 
-    def score(self, rows: Any) -> dict[str, float]:
+    def score(self, rows: Rows) -> dict[str, float]:
         from warraq.diacritization.evaluation import evaluate_diacritizer
         from warraq.diacritization.pipeline import DiacritizationPipeline
 

@@ -6,6 +6,7 @@ same rotation, which leaves their product as it is and spreads a huge value over
 """
 
 import math
+from collections.abc import Callable
 from functools import cache
 
 import onnx_ir as ir
@@ -71,7 +72,7 @@ def _product_shape(rows: Tensor, rotation: Tensor, levels: Tensor, scales: Tenso
 
 
 def _product_in_onnx(rows: ir.Value, rotation: ir.Value, levels: ir.Value, scales: ir.Value) -> ir.Value:
-    blocks = op.Reshape(rows, op.Constant(value_ints=[-1, rotation.shape[0]]))
+    blocks = op.Reshape(rows, op.Constant(value_ints=[-1, (rotation.shape or ())[0]]))
     rows = op.Reshape(op.MatMul(blocks, rotation), op.Shape(rows))
     last = op.Constant(value_ints=[-1])
     largest = op.Max(op.ReduceMax(rows, last), op.Neg(op.ReduceMin(rows, last)))
@@ -89,4 +90,6 @@ def _integer_product(inputs: int) -> values.Op:
     return values.Op(values.Opset(schema.domain, 1), schema.name, schema)
 
 
-TRANSLATIONS = {torch.ops.warraq.int8_product.default: _product_in_onnx}
+TRANSLATIONS: dict[Callable[..., Tensor], Callable[..., ir.Value]] = {
+    torch.ops.warraq.int8_product.default: _product_in_onnx
+}

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from peft.tuners import lora
 from torch import nn
-from transformers import TrainerCallback
+from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 
 class _AdaptedProduct(torch.autograd.Function):
@@ -58,7 +58,9 @@ def _frozen_base(layer: Any) -> nn.Linear | None:
 class FrozenInBf16(TrainerCallback):
     """While training runs, calls under autocast use bf16 copies of the frozen linear layers. No weight is changed."""
 
-    def on_train_begin(self, args: Any, state: Any, control: Any, model: Any = None, **parts: Any) -> None:
+    def on_train_begin(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, model: Any = None, **parts: Any
+    ) -> None:
         self.on_train_end(args, state, control, model)  # after a run that failed
         layers = list(model.backbone.modules()) if args.use_cpu and args.bf16 else []
         wrapped = {id(layer.base_layer) for layer in layers if hasattr(layer, "base_layer")}
@@ -67,7 +69,9 @@ class FrozenInBf16(TrainerCallback):
                 bias = torch.zeros(base.out_features) if base.bias is None else base.bias
                 layer.forward = partial(_forward, layer, layer.forward, base.weight.bfloat16(), bias.bfloat16())
 
-    def on_train_end(self, args: Any, state: Any, control: Any, model: Any = None, **parts: Any) -> None:
+    def on_train_end(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, model: Any = None, **parts: Any
+    ) -> None:
         for layer in model.backbone.modules():
             if getattr(layer.forward, "func", None) is _forward:
                 del layer.forward

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -51,7 +51,7 @@ class Punctuator(WarraqModel):
             backbone = cls.auto_backbone.from_pretrained(
                 name, config=base, dtype=torch.float32, attn_implementation="eager", weights_only=True, **hub
             )
-        model = cls(config, base.hidden_size)
+        model = cls(config, base.hidden_size)  # type: ignore[call-arg]
         model.backbone = backbone.requires_grad_(False)
         model.tokenizer = AutoTokenizer.from_pretrained(name, **hub)
         return model.eval()
@@ -76,7 +76,7 @@ class Punctuator(WarraqModel):
             config = LookaheadScorerConfig(language_model=str(folder))
         else:
             config = LookaheadScorerConfig(language_model=str(name), language_model_revision=revision and str(revision))
-        model = MODEL_MAPPING[type(config)].create(config, **access)
+        model = punctuator_class(config).create(config, **access)
         model.name_or_path = str(name)
         if is_saved:
             model.load_trained_parts(model_folder(name, revision=revision, **access) / subfolder)
@@ -90,7 +90,7 @@ class Punctuator(WarraqModel):
         loss: Any = None
         if batch["labels"] is not None:
             loss = self.summed_loss(logits.float(), batch, CASE_WEIGHT) / self.count_targets(batch).clamp(min=1)
-        return TokenClassifierOutput(loss=loss, logits=logits)  # type: ignore[arg-type]
+        return TokenClassifierOutput(loss=loss, logits=logits)
 
     def count_targets(self, batch: Batch) -> torch.Tensor:
         return (batch["word_ends"] > 0).sum()
@@ -141,3 +141,7 @@ class Punctuator(WarraqModel):
     def pretrained(self) -> Any:
         """The stock model, with any adapter's layers in place."""
         return self.backbone.get_base_model() if hasattr(self.backbone, "get_base_model") else self.backbone
+
+
+def punctuator_class(config: PunctuatorConfig) -> type[Punctuator]:
+    return cast(type[Punctuator], MODEL_MAPPING[type(config)])

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from transformers import MODEL_FOR_MASKED_LM_MAPPING, MODEL_MAPPING, AutoConfig
+from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig
 
 from warraq.corpora.labelled_words import read_by_language, read_punctuated
 from warraq.corpora.text import text_files
@@ -16,7 +16,7 @@ from warraq.punctuation.config import (
     PunctuatorConfig,
     WindowTaggerConfig,
 )
-from warraq.punctuation.model import Punctuator
+from warraq.punctuation.model import Punctuator, punctuator_class
 from warraq.punctuation.trainer import PunctuationTrainer
 from warraq.training.job import TrainingJob
 from warraq_core.errors import InputError
@@ -60,10 +60,10 @@ def make_trainer(
     config["card"] = job.card(config["language_model"], None, config["card"])
     config["card"]["language"] = sorted({*config["languages"], *(config["card"]["language"] or named)}) or None
 
-    def model_init() -> Any:
+    def model_init() -> Punctuator:
         if continues:
             return Punctuator.from_pretrained(base, config=type(first)(**config))
-        return MODEL_MAPPING[type(first)].create(type(first)(**config))
+        return punctuator_class(first).create(type(first)(**config))
 
     rows, validation = (
         [{"text": line, "language": language} for language, each in part.items() for line in each]

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 from torch import nn
-from transformers import DynamicCache
+from transformers import DynamicCache, PreTrainedModel
 
 
 def run_backbone(
@@ -18,7 +18,7 @@ def run_backbone(
 class CachedStep(nn.Module):
     """Runs new tokens after `past`, of shape (layers * 2, batch, heads, tokens, size), and applies `readout`."""
 
-    def __init__(self, backbone: nn.Module, readout: nn.Module) -> None:
+    def __init__(self, backbone: PreTrainedModel, readout: nn.Module) -> None:
         super().__init__()
         self.backbone, self.readout, self.layers = backbone, readout, backbone.config.num_hidden_layers
 

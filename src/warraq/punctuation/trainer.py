@@ -8,7 +8,9 @@ from typing import Any
 
 import torch
 from peft import LoraConfig
+from torch import nn
 
+from warraq.corpora.rows import Rows
 from warraq.punctuation.arguments import PunctuationTrainingArguments
 from warraq.punctuation.calibration import calibrate
 from warraq.punctuation.collator import joined_by_language, plain_windows, row_window
@@ -67,7 +69,7 @@ class PunctuationTrainer(WarraqTrainer):
         ]
         return LoraConfig(r=self.args.lora_rank, lora_alpha=2 * self.args.lora_rank, target_modules=targets)
 
-    def prepare_examples(self, rows: Any) -> Examples:
+    def prepare_examples(self, rows: Rows) -> Examples:
         config, texts = self.model.config, joined_by_language(rows)
         if not any(self._has_marks(text) for text in texts.values()):
             raise InputError(f"the training text has none of the marks {' '.join(config.marks)}; see --marks")
@@ -82,9 +84,9 @@ class PunctuationTrainer(WarraqTrainer):
         if is_window:
             return WindowExamples(texts, self.model, self.args)
         windows: list[dict[str, Any]] = []
-        for language, text in texts.items():
+        for code, text in texts.items():
             for lines in groups(text.splitlines(), _LINES_AT_ONCE):
-                words = read_reference("\n".join(lines), MarkSet(config.marks, language))
+                words = read_reference("\n".join(lines), MarkSet(config.marks, code))
                 windows += causal_windows(words, self.model, config.context_tokens, self.args.hint_share)
         return ListedExamples(windows)
 
@@ -98,7 +100,7 @@ class PunctuationTrainer(WarraqTrainer):
         found = finder.find(sampled_words(text)) if finder else UNDETERMINED
         return _UNNAMED if found == UNDETERMINED else found
 
-    def prepare_evaluation(self, rows: Any, every_row: bool) -> Examples:
+    def prepare_evaluation(self, rows: Rows, every_row: bool) -> Examples:
         if not every_row:
             size, texts = self.model.config.context_tokens, joined_by_language(rows).items()
             return ListedExamples(
@@ -115,11 +117,11 @@ class PunctuationTrainer(WarraqTrainer):
     def count_targets(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         return self.model.count_targets(batch)
 
-    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
+    def summed_loss(self, model: nn.Module, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
         logits = model(**{name: values for name, values in batch.items() if name != "labels"}).logits
         return self.model.summed_loss(logits.float(), batch, self.args.case_weight), logits
 
-    def score(self, rows: Any) -> dict[str, float]:
+    def score(self, rows: Rows) -> dict[str, float]:
         return evaluate_punctuator(self._pipeline(), _texts(rows), max_words=self.args.calibration_words or None).scores
 
     def finish_training(self) -> None:
@@ -138,5 +140,5 @@ class PunctuationTrainer(WarraqTrainer):
         self._load_from_checkpoint(self.state.best_model_checkpoint or "")
 
 
-def _texts(rows: Any) -> dict[str | None, list[str]]:
+def _texts(rows: Rows) -> dict[str | None, list[str]]:
     return {language: [text] for language, text in joined_by_language(rows).items()}

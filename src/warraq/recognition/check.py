@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from warraq.corpora.rows import Rows
 from warraq.recognition.config import FRAME_SAMPLES
 from warraq.recognition.text import count_letters, frames_needed, normalize, rare_letters
 from warraq_core.audio.decoding import SAMPLE_RATE, load_audio
@@ -75,7 +76,7 @@ class CorpusCheck:
 
 
 def check_corpus(
-    rows: Any, keep_arabic_marks: bool = False, stride: int | None = None, min_letter_count: int | None = None
+    rows: Rows, keep_arabic_marks: bool = False, stride: int | None = None, min_letter_count: int | None = None
 ) -> CorpusCheck:
     """Reads every clip. Without a `stride`, frames are halved only if nearly every clip keeps enough of them."""
     clips, names, reasons = [], [], {}

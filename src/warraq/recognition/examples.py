@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from warraq.corpora.rows import Rows
 from warraq.export.engine import Engine
 from warraq.export.features import extract_features
 from warraq.recognition.text import encode, normalize
@@ -47,7 +48,7 @@ class RecognitionExamples(Examples):
     """
 
     def __init__(
-        self, rows: Any, texts: Mapping[int, str | None], lengths: list[int], processor: Any, encoder: Engine | None
+        self, rows: Rows, texts: Mapping[int, str | None], lengths: list[int], processor: Any, encoder: Engine | None
     ) -> None:
         self.rows, self.numbers, self.texts, self.lengths = rows, list(texts), list(texts.values()), lengths
         self.extractor, vocabulary = processor.feature_extractor, processor.tokenizer.get_vocab()

@@ -58,7 +58,7 @@ def recognizer_parts(
         files["tokenizer.json"] = lambda: tokenizer.backend_tokenizer.to_str().encode()
     else:
         path = side_file(model, ngram.FILE_NAME)
-        settings, runners = _ctc(model, extractor, tokenizer, precision, path and str(path.absolute()))
+        settings, runners = _ctc(model, extractor, tokenizer, precision, str(path.absolute()) if path else None)
         bases += [(str(path.absolute().parent), None)] if path else []
     runners["features"] = partial(ExtractorRunner, extractor)
     languages = (getattr(model.config, "card", None) or {}).get("language") or []

@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import TrainerCallback
+from torch import nn
+from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
+from warraq.corpora.rows import Rows
 from warraq.export.engine import Engine
 from warraq.recognition.arguments import RecognitionTrainingArguments
 from warraq.recognition.check import check_corpus
@@ -39,7 +41,9 @@ _NGRAM_SETTINGS = [(weight, round(weight * ratio, 2)) for weight in (0.2, 0.4, 0
 class _ChannelStatistics(TrainerCallback):
     """Tells a new head how loud each of its frozen encoder's channels is."""
 
-    def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+    def on_train_begin(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **parts: Any
+    ) -> None:
         model = parts["model"]
         if isinstance(model, FrozenEncoderForCTC) and not model.state_mean.any():
             model.learn_channel_statistics(parts["train_dataloader"].dataset.sample_of_states())
@@ -76,7 +80,7 @@ class RecognitionTrainer(WarraqTrainer):
         model = self.bare_model
         return encoder_engine(model, self.args.device) if isinstance(model, FrozenEncoderForCTC) else None
 
-    def prepare_examples(self, rows: Any) -> RecognitionExamples:
+    def prepare_examples(self, rows: Rows) -> RecognitionExamples:
         stride = round(1000 / int(self.bare_model._get_feat_extract_output_lengths(torch.tensor(1000))))
         check = check_corpus(rows, self.args.keep_arabic_marks, stride)
         for name, reason in check.left_out:
@@ -84,14 +88,14 @@ class RecognitionTrainer(WarraqTrainer):
         texts = {clip.row: clip.text for clip in check.clips}
         return self._examples(rows, texts, [clip.frames for clip in check.clips])
 
-    def prepare_evaluation(self, rows: Any, every_row: bool) -> RecognitionExamples:
+    def prepare_evaluation(self, rows: Rows, every_row: bool) -> RecognitionExamples:
         if not every_row:
             return self.prepare_examples(rows)
         written = list(column(rows, "text")) if "text" in rows[0] else [None] * len(rows)
         texts = [normalize(text or "", self.args.keep_arabic_marks) for text in written]
         return self._examples(rows, dict(enumerate(texts if any(texts) else [None] * len(rows))), [1] * len(rows))
 
-    def _examples(self, rows: Any, texts: Mapping[int, str | None], lengths: list[int]) -> RecognitionExamples:
+    def _examples(self, rows: Rows, texts: Mapping[int, str | None], lengths: list[int]) -> RecognitionExamples:
         if self.processing_class is None:
             raise InputError("RecognitionTrainer needs the model's processor as processing_class")
         return RecognitionExamples(rows, texts, lengths, self.processing_class, self._frozen_encoder)
@@ -102,7 +106,7 @@ class RecognitionTrainer(WarraqTrainer):
     def count_targets(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         return torch.tensor(len(batch["labels"]))
 
-    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
+    def summed_loss(self, model: nn.Module, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
         logits, blank = self._logits(model, batch), self.bare_model.config.pad_token_id
         frames = self.bare_model._get_feat_extract_output_lengths(batch["attention_mask"].sum(1)).long()
         if self.bare_model.training:
@@ -131,22 +135,22 @@ class RecognitionTrainer(WarraqTrainer):
     def _logits(self, model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         return model(**{name: values for name, values in batch.items() if name != "labels"}).logits
 
-    def score(self, rows: Any) -> dict[str, float]:
-        return self._errors(self._hear(rows), None)
+    def score(self, rows: Rows) -> dict[str, float]:
+        return self._errors(self._probabilities(rows), None)
 
     @torch.no_grad()
-    def _hear(self, rows: Any) -> list[tuple[np.ndarray, str]]:
+    def _probabilities(self, rows: Rows) -> list[tuple[np.ndarray, str]]:
         """Each usable clip's probabilities, and its transcript."""
-        examples, heard = self.evaluation_examples(rows), []
+        examples, outputs = self.evaluation_examples(rows), []
         for index, text in enumerate(examples.texts):
             batch = {name: values.to(self.args.device) for name, values in pad_batch([examples[index]]).items()}
-            heard.append((self._logits(self.model, batch)[0].float().softmax(-1).numpy(force=True), text))
-        return heard
+            outputs.append((self._logits(self.model, batch)[0].float().softmax(-1).numpy(force=True), text))
+        return outputs
 
-    def _errors(self, heard: list[tuple[np.ndarray, str]], ngram: CharacterNgram | None) -> dict[str, float]:
+    def _errors(self, outputs: list[tuple[np.ndarray, str]], ngram: CharacterNgram | None) -> dict[str, float]:
         alphabet = Alphabet.of(self.processing_class.tokenizer, self.bare_model.config.vocab_size)
-        predictions = [joined(decode(probabilities, alphabet, 1, ngram)) for probabilities, _ in heard]
-        return recognition_errors(predictions, [text for _, text in heard], self.args.keep_arabic_marks)
+        predictions = [joined(decode(probabilities, alphabet, 1, ngram)) for probabilities, _ in outputs]
+        return recognition_errors(predictions, [text for _, text in outputs], self.args.keep_arabic_marks)
 
     def finish_training(self) -> None:
         self.bare_model.config.detects_speech = self.train_dataset.sounds_like_speech()
@@ -156,21 +160,21 @@ class RecognitionTrainer(WarraqTrainer):
         extra = (encode(normalize(text, self.args.keep_arabic_marks), vocabulary) for text in self.extra_text)
         sentences = chain(self.train_dataset.labels, filter(None, extra))
         ngram = CharacterNgram.count(sentences, len(vocabulary), vocabulary[DELIMITER], self.args.ngram_order)
-        heard = self._hear(self.validation_rows)
-        sample = heard[:: 1 + len(heard) // _TUNING_CLIPS]
+        outputs = self._probabilities(self.validation_rows)
+        sample = outputs[:: 1 + len(outputs) // _TUNING_CLIPS]
         greedy = _blend(self._errors(sample, None))
         self.ngram = ngram if self._tune(ngram, sample) < greedy else None
         if self.ngram and ngram.public and self._tune(ngram.public, sample) >= greedy:
             ngram.public = None
-        self.last_scores = self._errors(heard, self.ngram)
+        self.last_scores = self._errors(outputs, self.ngram)
         if self.ngram is None:
             logger.info("The n-gram model does not help on the validation clips, so decoding stays greedy")
 
-    def _tune(self, ngram: CharacterNgram, heard: list[tuple[np.ndarray, str]]) -> float:
+    def _tune(self, ngram: CharacterNgram, outputs: list[tuple[np.ndarray, str]]) -> float:
         """Leaves the model with its best settings, and returns their errors."""
         errors = {}
         for ngram.weight, ngram.bonus in _NGRAM_SETTINGS:
-            errors[ngram.weight, ngram.bonus] = _blend(self._errors(heard, ngram))
+            errors[ngram.weight, ngram.bonus] = _blend(self._errors(outputs, ngram))
         ngram.weight, ngram.bonus = min(errors, key=errors.__getitem__)
         return min(errors.values())
 

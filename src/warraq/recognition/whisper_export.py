@@ -72,7 +72,12 @@ def whisper_runners(model: WhisperForConditionalGeneration, precision: Precision
     def step() -> Runner:
         size, one = config.d_model // heads, np.ones(1, np.int64)
         keys, values = np.zeros((heads, size, frames), np.float32), np.zeros((heads, frames, size), np.float32)
-        example = [one, one, np.zeros((layers, 2, heads, 3, size), np.float32), *[keys, values] * layers]
+        example: list[np.ndarray] = [
+            one,
+            one,
+            np.zeros((layers, 2, heads, 3, size), np.float32),
+            *[keys, values] * layers,
+        ]
         return Engine(WhisperStep(model, _alignment_heads(model)), precision, example).runner
 
     return {"encoder": encoder, "step": step}

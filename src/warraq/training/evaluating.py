@@ -6,6 +6,7 @@ import torch
 from torch.utils.data import DataLoader
 from transformers import Trainer
 
+from warraq.corpora.rows import Rows
 from warraq.training.examples import Examples
 from warraq.training.processes import finishing_together
 
@@ -23,13 +24,14 @@ class EvaluatingTrainer(Trainer):
         self._prepared: dict[int, tuple[Any, Examples]] = {}
         self._evaluated_rows: Any = None
         self._own_collator = kwargs["data_collator"] is None
-        super().__init__(**kwargs | {"data_collator": kwargs["data_collator"] or self.collate})
+        kwargs["data_collator"] = kwargs["data_collator"] or self.collate
+        super().__init__(**kwargs)
         self.label_names = self.args.label_names or self.target_names
 
-    def prepare_examples(self, rows: Any) -> Examples:
+    def prepare_examples(self, rows: Rows) -> Examples:
         raise NotImplementedError
 
-    def prepare_evaluation(self, rows: Any, every_row: bool) -> Examples:
+    def prepare_evaluation(self, rows: Rows, every_row: bool) -> Examples:
         """Examples with nothing random in them. With `every_row`, one for each row, which may lack a reference."""
         return self.prepare_examples(rows)
 
@@ -39,7 +41,7 @@ class EvaluatingTrainer(Trainer):
     def collate_evaluation(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         return self.collate(examples)
 
-    def score(self, rows: Any) -> dict[str, float]:
+    def score(self, rows: Rows) -> dict[str, float]:
         """The stage's own metrics on raw rows, measured as users will run the model."""
         raise NotImplementedError
 
@@ -48,7 +50,7 @@ class EvaluatingTrainer(Trainer):
         """`eval_dataset`, or the first of several."""
         return next(iter(self.eval_dataset.values())) if isinstance(self.eval_dataset, dict) else self.eval_dataset
 
-    def evaluation_examples(self, rows: Any) -> Any:
+    def evaluation_examples(self, rows: Rows) -> Any:
         """The trainer's own validation sets are prepared once."""
         if id(rows) in self._prepared:
             return self._prepared[id(rows)][1]
@@ -71,7 +73,7 @@ class EvaluatingTrainer(Trainer):
             examples = self.prepare_evaluation(test_dataset, every_row=True)
         return self._in_order(test_dataset, examples)
 
-    def _in_order(self, rows: Any, examples: Examples) -> Any:
+    def _in_order(self, rows: Rows, examples: Examples) -> Any:
         # The stock loaders would group by length here too, and predictions would not follow the rows.
         self._evaluated_rows = rows if self.target_names[0] in examples[0] else None
         collate = self.collate_evaluation if self._own_collator else self.data_collator

@@ -5,6 +5,8 @@ from typing import Any
 
 import torch
 
+from warraq.corpora.rows import Rows
+
 
 class Examples(torch.utils.data.Dataset[dict[str, Any]]):
     """Rows that a trainer has prepared for its model."""
@@ -15,6 +17,7 @@ class Examples(torch.utils.data.Dataset[dict[str, Any]]):
         return len(self.lengths)
 
 
-def column(rows: Any, name: str) -> Iterable[Any]:
+def column(rows: Rows, name: str) -> Iterable[Any]:
     """One column of a `datasets.Dataset` or of a list of dicts."""
-    return rows[name] if hasattr(rows, "column_names") else (row[name] for row in rows)
+    alone = rows.select_columns(name) if hasattr(rows, "select_columns") else rows
+    return (row[name] for row in alone)

@@ -22,7 +22,7 @@ def pad_batch(examples: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
         shape = map(max, zip(*(array.shape for array in arrays), strict=True))
         padded = np.full((len(arrays), *shape), IGNORED if name.endswith("labels") else 0, arrays[0].dtype)
         for row, array in enumerate(arrays):
-            padded[(row, *map(slice, array.shape))] = array
+            padded[row, ...][tuple(map(slice, array.shape))] = array
         batch[name] = torch.from_numpy(padded)
     return batch
 

@@ -23,7 +23,7 @@ def finishing_together() -> Iterator[None]:
     """Waits for the slowest process in a group of its own, since `ddp_timeout` limits waits in the usual one."""
     group = distributed.new_group(timeout=_PATIENCE) if _has_peers() else None
     yield
-    if group is not None:
+    if isinstance(group, distributed.ProcessGroup):
         distributed.barrier(group)
         distributed.destroy_process_group(group)
 

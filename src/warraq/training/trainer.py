@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 import torch
 from peft import PeftConfig, PeftModel, get_peft_model
+from torch import nn
 from transformers import PrinterCallback, ProgressCallback, TrainingArguments
 from transformers.trainer_utils import PREFIX_CHECKPOINT_DIR, HubStrategy
 
@@ -54,7 +55,7 @@ class WarraqTrainer(EvaluatingTrainer):
         for stock in (PrinterCallback, ProgressCallback):
             self.remove_callback(stock)
         self.add_callback(ProgressLog)
-        self.add_callback(TimedCheckpoints)
+        self.add_callback(TimedCheckpoints(self.args.save_minutes))
         self.time_limit = TimeLimit(self.args.max_minutes) if self.args.max_minutes else None
         if self.time_limit:
             self.add_callback(self.time_limit)
@@ -70,7 +71,7 @@ class WarraqTrainer(EvaluatingTrainer):
     def count_targets(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
         raise NotImplementedError
 
-    def summed_loss(self, model: Any, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor | None]:
+    def summed_loss(self, model: nn.Module, batch: dict[str, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor | None]:
         """The loss, and the logits that `compute_metrics` and `predict` get."""
         raise NotImplementedError
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from warraq.corpora.rows import Rows
 from warraq_core.errors import InputError
 from warraq_core.runtime.batching import groups
 from warraq_core.runtime.cache import fingerprint
@@ -28,7 +29,7 @@ def processes() -> Any:
     return PartialState(cpu=not torch.accelerator.is_available())
 
 
-def run_rows(rows: Any, indices: list[int], work: Work) -> Iterator[tuple[int, Row]]:
+def run_rows(rows: Rows, indices: list[int], work: Work) -> Iterator[tuple[int, Row]]:
     """A row that cannot be used is reported, and gets an `error` and an empty `text`."""
     for batch in groups(track(indices, "Rows", len(indices)), 16 if torch.accelerator.is_available() else 1):
         chosen = [rows[index] for index in batch]
@@ -49,7 +50,7 @@ def _attempt(rows: list[Row], work: Work) -> list[Row]:
 class CorpusRun:
     """Keeps finished rows in a folder beside `output`, under a hash of the row, its recording and `settings`."""
 
-    def __init__(self, rows: Any, output: Path, settings: str) -> None:
+    def __init__(self, rows: Rows, output: Path, settings: str) -> None:
         self.rows, self.folder = rows, output.with_name(f".{output.name}.rows")
         recording = cache(lambda path: file_digest(Path(path or "")))
         self.keys = [

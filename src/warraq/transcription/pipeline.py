@@ -112,4 +112,4 @@ def _stage_name(name: str, stage: Given) -> str | bool:
         if not stage.model.name_or_path:
             raise InputError(f"the {name} has no name to save; save it, and give the pipeline its folder")
         return stage.model.name_or_path == stage.default_model or portable_name(stage.model.name_or_path)
-    return stage if isinstance(stage, bool) else portable_name(stage)
+    return stage is not False if isinstance(stage, bool) or stage is None else portable_name(stage)

@@ -103,7 +103,7 @@ class LanguageFollower:
         self._latest: deque[str] = deque(maxlen=_FOLLOWED_WORDS)
         self._count = 0
 
-    def hear(self, word: str) -> str | None:
+    def follow(self, word: str) -> str | None:
         if self._finder and (words := plain_words(word)):
             self._latest += words
             self._count += 1

@@ -25,15 +25,15 @@ def punctuate_texts(
     documents = [read_string(text) if isinstance(text, str) else text for text in texts]
     language = language and language_code(language)
     Stream(decider.settings, **options)  # refuses wrong options even where there is nothing to read
-    readings = [list(_readings(decider.settings, each.passages, language, options)) for each in documents]
-    pending = [reading for each in readings for reading in each if reading.is_known]
-    rounds = sum(len(reading.passage.text) for reading in pending) // (6 * _WORDS_AT_ONCE) + 1
+    jobs = [list(_jobs(decider.settings, each.passages, language, options)) for each in documents]
+    pending = [job for each in jobs for job in each if job.is_known]
+    rounds = sum(len(job.passage.text) for job in pending) // (6 * _WORDS_AT_ONCE) + 1
     for streams in track(_rounds(pending), "Punctuating", rounds):
         decider.advance(streams)
-    return [_result(*pair, language) for pair in zip(documents, readings, strict=True)]
+    return [_result(*pair, language) for pair in zip(documents, jobs, strict=True)]
 
 
-class _Reading:
+class _PassageJob:
     """A passage, read a few thousand words at a time, and written back with all between its words unchanged."""
 
     def __init__(self, passage: Passage, stream: Stream, is_known: bool) -> None:
@@ -54,9 +54,9 @@ class _Reading:
         return "".join(self._written) + text[len(text.rstrip()) :] if self.is_known else text
 
 
-def _readings(
+def _jobs(
     settings: PunctuatorSettings, passages: Sequence[Passage], given: str | None, options: dict[str, Any]
-) -> Iterator[_Reading]:
+) -> Iterator[_PassageJob]:
     finder = None if given else settings.finder
     words = sampled_words(" ".join(passage.text for passage in passages)) if finder else []
     shared = finder.find(words) if finder and words else given
@@ -66,33 +66,33 @@ def _readings(
         stream = Stream(settings, language=language, pace="whole", insists=given is not None, **options)
         # A space before a French question mark would split a CTM's word in two.
         stream.writer.adds_spaces = not passage.times
-        yield _Reading(passage, stream, not finder or language is None or settings.knows(language))
+        yield _PassageJob(passage, stream, not finder or language is None or settings.knows(language))
 
 
-def _rounds(readings: Sequence[_Reading]) -> Iterator[list[Stream]]:
+def _rounds(jobs: Sequence[_PassageJob]) -> Iterator[list[Stream]]:
     """The streams that have new words, a bounded number of words at a time."""
-    upcoming = iter(readings)
-    active: list[_Reading] = []
+    upcoming = iter(jobs)
+    active: list[_PassageJob] = []
     while active := [*active, *islice(upcoming, _PASSAGES_AT_ONCE - len(active))]:
-        for reading in active:
-            reading.read_on(max(_WORDS_AT_ONCE // len(active), _WORDS_AT_ONCE // 8))
-        yield [reading.stream for reading in active]
-        for reading in active:
-            reading.write()
-            if reading.stream.draining:
-                reading.stream.memory = None
-        active = [reading for reading in active if not reading.stream.draining]
+        for job in active:
+            job.read_on(max(_WORDS_AT_ONCE // len(active), _WORDS_AT_ONCE // 8))
+        yield [job.stream for job in active]
+        for job in active:
+            job.write()
+            if job.stream.draining:
+                job.stream.memory = None
+        active = [job for job in active if not job.stream.draining]
 
 
-def _result(document: Document, readings: Sequence[_Reading], given: str | None) -> dict[str, Any]:
-    result: dict[str, Any] = {"text": document.write(reading.text for reading in readings)}
+def _result(document: Document, jobs: Sequence[_PassageJob], given: str | None) -> dict[str, Any]:
+    result: dict[str, Any] = {"text": document.write(job.text for job in jobs)}
     sizes: Counter[str | None] = Counter()
-    for reading in readings:
-        sizes[reading.stream.follower.language] += len(reading.passage.text)
+    for job in jobs:
+        sizes[job.stream.follower.language] += len(job.passage.text)
     if language := given or max(sizes, key=sizes.__getitem__, default=None):
         result["language"] = language
-    scripts = {script for reading in readings for script in reading.stream.unknown_scripts}
-    languages = {reading.stream.follower.language or "" for reading in readings if not reading.is_known}
+    scripts = {script for job in jobs for script in job.stream.unknown_scripts}
+    languages = {job.stream.follower.language or "" for job in jobs if not job.is_known}
     warn_of(scripts, languages)
     unknown = {"unknown_scripts": sorted(scripts), "unknown_languages": sorted(languages)}
     return result | {name: values for name, values in unknown.items() if values}

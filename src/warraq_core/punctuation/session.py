@@ -61,7 +61,7 @@ class PunctuationSession:
     def flush(self, silent_until: float | None = None) -> list[Item]:
         """Decides the waiting words now, without ending the sentence. A silence after timed words is heard."""
         if silent_until is not None:
-            self.stream.hear_silence(silent_until)
+            self.stream.note_silence(silent_until)
         self.stream.draining = True
         self.decider.advance([self.stream])
         items = self.final_items()

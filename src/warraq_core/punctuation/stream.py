@@ -70,7 +70,7 @@ class Stream:
             while times and times[0].end <= token.end:
                 spoken = times.popleft()
                 if word.core and len(said := text[spoken.start : spoken.end].split()) == 1:
-                    self._hear(word, Timing.of(spoken.start_seconds, spoken.end_seconds, said[0]))
+                    self._note_timing(word, Timing.of(spoken.start_seconds, spoken.end_seconds, said[0]))
             if word.core and self._timed and self._timed[0] is not word and not (times and times[0].start < token.end):
                 self._timed = None
             yield word
@@ -83,19 +83,19 @@ class Stream:
             self.unknown_scripts.add(name)
             word.core, self._reader.previous = "", None
         if word.core:
-            word.language = self.marks.language = self.follower.hear(word.core)
+            word.language = self.marks.language = self.follower.follow(word.core)
             self.waiting.append(word)
         else:
             word.final_text = word.text
         self._unreleased.append(word)
         return word
 
-    def _hear(self, word: Word, timing: Timing | None) -> None:
+    def _note_timing(self, word: Word, timing: Timing | None) -> None:
         if self._timed and timing and self.lookahead:
             self._timed[0].pause = self._rhythm.pause(self._timed[1], timing)
         self._timed = (word, timing) if timing else None
 
-    def hear_silence(self, until: float) -> None:
+    def note_silence(self, until: float) -> None:
         if self._timed:
             self._timed[0].pause = self._rhythm.silence(self._timed[1], until)
 

@@ -25,7 +25,8 @@ def words_of(draft: Draft, speech: Speech, tokenizer: Tokenizer, end_token: int,
         return []
     attention = np.stack(draft.attention)[..., : max(2, int(speech.seconds / FRAME_SECONDS))]
     bounds = first_frames(attention)
-    tokens, number = [], 0
+    tokens: list[TimedWord] = []
+    number = 0
     for text, first, end in _whole_characters(draft.tokens, tokenizer, end_token):
         if not tokens or (any(map(str.isalnum, text)) and (text[0].isspace() or is_unspaced(text))):
             # A word's span takes in any pause beside it, so it belongs where the heads looked hardest.

@@ -110,7 +110,7 @@ class Punctuating:
     def __init__(self, choice: PunctuatorChoice | None) -> None:
         self._choice = choice
         self._language: str | None = None
-        self._heard: list[TimedWord] = []
+        self._first_words: list[TimedWord] = []
         self._unjudged: list[Sequence[TimedWord]] = []
         self._finisher: _Finisher | None = None
         self._finisher_language: str | None = None
@@ -121,9 +121,9 @@ class Punctuating:
         if self._choice is None:
             return list(words)
         self._language = language
-        self._heard += words[: max(0, 4 * _WORDS_TO_JUDGE - len(self._heard))]
+        self._first_words += words[: max(0, 4 * _WORDS_TO_JUDGE - len(self._first_words))]
         self._unjudged.append(words)
-        if words and language is None and len(self._heard) < _WORDS_TO_JUDGE:
+        if words and language is None and len(self._first_words) < _WORDS_TO_JUDGE:
             return []
         final = self._pass_on(self._choice)
         if not words and self._finisher and self._latest:
@@ -150,7 +150,7 @@ class Punctuating:
         return final
 
     def _finish(self, choice: PunctuatorChoice, words: Sequence[TimedWord], starts_sentence: bool) -> list[TimedWord]:
-        language = self._language or choice.language_of(self._heard)
+        language = self._language or choice.language_of(self._first_words)
         final = self._leave_off() if language != self._finisher_language else []
         if self._finisher is None:
             starts_sentence = ends_sentence(final[-1].text[-2:]) if final else starts_sentence
