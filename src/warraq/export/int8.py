@@ -72,7 +72,7 @@ def _product_shape(rows: Tensor, rotation: Tensor, levels: Tensor, scales: Tenso
 
 
 def _product_in_onnx(rows: ir.Value, rotation: ir.Value, levels: ir.Value, scales: ir.Value) -> ir.Value:
-    blocks = op.Reshape(rows, op.Constant(value_ints=[-1, (rotation.shape or ())[0]]))
+    blocks = op.Reshape(rows, op.Constant(value_ints=[-1, (rotation.shape or [1])[0]]))
     rows = op.Reshape(op.MatMul(blocks, rotation), op.Shape(rows))
     last = op.Constant(value_ints=[-1])
     largest = op.Max(op.ReduceMax(rows, last), op.Neg(op.ReduceMin(rows, last)))
