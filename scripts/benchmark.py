@@ -46,11 +46,13 @@ ROWS = [
     ("command: punctuate 20,000 words", "commands", "punctuate_file", "punctuate_file_peer"),
     ("command: transcribe a clip", "commands", "transcribe mboshi-clip", "transcribe_peer mboshi-clip"),
     ("command: transcribe 2 minutes", "commands", "transcribe mboshi-2", "transcribe_peer mboshi-2"),
+    ("command: turbo, a clip", "commands", "turbo turkish-clip", "turbo_peer turkish-clip"),
+    ("command: turbo, 3 minutes", "commands", "turbo news-3", "turbo_peer news-3"),
     ("growth: diacritize 1 and 10 MB", "commands", "diacritize_file", "diacritize_file arabic-10"),
     ("growth: listen to 6 and 60 minutes", "commands", "listen recitation-6", "listen recitation-60"),
-    ("growth: 2,000 and 20,000 rows", "commands", "diacritize_corpus corpus-2000", "diacritize_corpus corpus-20000"),
-    ("growth: 10,000 and 100,000 words", "commands", "punctuate_file words-10000", "punctuate_file words-100000"),
-    ("growth: transcribe 10 and 100 minutes", "commands", "transcribe english-10", "transcribe english-100"),
+    ("growth: 300 and 3,000 rows", "commands", "diacritize_corpus corpus-300", "diacritize_corpus corpus-3000"),
+    ("growth: 5,000 and 50,000 words", "commands", "punctuate_file words-5000", "punctuate_file words-50000"),
+    ("growth: transcribe 3 and 30 minutes", "commands", "transcribe english-3", "transcribe english-30"),
 ]
 
 

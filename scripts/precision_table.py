@@ -17,7 +17,6 @@ ROWS = [
     ("diacritizer, text", "diacritizer", None, "arabic-text/test/fadel.txt", ("wer",)),
     ("diacritizer, listening", "diacritizer", None, "arabic-recitation/validation", ("wer_marked",)),
     ("Wav2Vec2-BERT head", "recognizer", "{work}/recognizer", "mboshi/validation", ("cer", "wer")),
-    ("the same on all 24 layers", "recognizer", "{work}/all-layers", "mboshi/validation", ("cer", "wer")),
     ("wav2vec2-base-960h", "recognizer", CTC_MODEL, "ljspeech/validation", ("cer", "wer")),
     ("scorer, untuned", "punctuator", LANGUAGE_MODEL, "punctuation/test/iwslt2011-ref.tsv", ("f1",)),
     ("tagger", "punctuator", None, "punctuation/test/iwslt2011-ref.tsv", ("f1",)),

@@ -33,11 +33,11 @@ def mistake(inputs: Inputs) -> Timing:
 
 
 def diacritize_text(inputs: Inputs) -> Timing:
-    return timed_command("Warraq", [*WARRAQ, "diacritize", "--text", _ARABIC], runs=5)
+    return timed_command("Warraq", [*WARRAQ, "diacritize", "--text", _ARABIC], runs=20)
 
 
 def diacritize_text_peer(inputs: Inputs) -> Timing:
-    return timed_command("text2tashkeel", [*_PEER, "text2tashkeel", _ARABIC], runs=5)
+    return timed_command("text2tashkeel", [*_PEER, "text2tashkeel", _ARABIC], runs=20)
 
 
 def diacritize_file(inputs: Inputs, name: str = "arabic-1") -> Timing:
@@ -52,7 +52,7 @@ def diacritize_file_peer(inputs: Inputs) -> Timing:
 
 def listen(inputs: Inputs, name: str) -> Timing:
     command = [*WARRAQ, "diacritize", inputs.file(f"{name}.bare.txt"), "--audio", inputs.file(f"{name}.wav")]
-    return timed_command("Warraq", command, _against(inputs, name, arabic_errors, figure="wer_marked"))
+    return timed_command("Warraq", command, _against(inputs, name, arabic_errors, figure="wer_marked"), _runs(name))
 
 
 def diacritize_corpus(inputs: Inputs, name: str) -> Timing:
@@ -80,9 +80,24 @@ def punctuate_file_peer(inputs: Inputs) -> Timing:
 def transcribe(inputs: Inputs, name: str) -> Timing:
     model = inputs.work / "recognizer" if name.startswith("mboshi") else CTC_MODEL
     command = [*WARRAQ, "transcribe", inputs.file(f"{name}.wav"), "--model", model]
-    return timed_command("Warraq", command, _against(inputs, name, character_errors))
+    return timed_command("Warraq", command, _against(inputs, name, character_errors), runs=_runs(name))
 
 
 def transcribe_peer(inputs: Inputs, name: str) -> Timing:
     command = [*_PEER, "stock_ctc", inputs.file(f"{name}.wav"), inputs.work / "all-layers"]
-    return timed_command("stock pipeline, 24 layers", command, _against(inputs, name, character_errors))
+    return timed_command("stock pipeline, 24 layers", command, runs=_runs(name))
+
+
+def turbo(inputs: Inputs, name: str) -> Timing:
+    """Without the later stages, which faster-whisper does not have."""
+    command = [*WARRAQ, "transcribe", inputs.file(f"{name}.wav"), "--punctuator=none", "--diacritizer=none"]
+    return timed_command("Warraq", command, _against(inputs, name, character_errors), runs=_runs(name))
+
+
+def turbo_peer(inputs: Inputs, name: str) -> Timing:
+    command = [*_PEER, "faster_whisper", inputs.file(f"{name}.wav"), inputs.work / "faster-whisper-turbo"]
+    return timed_command("faster-whisper, int8", command, _against(inputs, name, character_errors), runs=_runs(name))
+
+
+def _runs(name: str) -> int:
+    return 2 if name.endswith("clip") else 1

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 WARRAQ = [sys.executable, "-m", "warraq_cli"]
 LANGUAGE_MODEL, CTC_MODEL = "HuggingFaceTB/SmolLM2-135M", "facebook/wav2vec2-base-960h"
+WHISPERS = {"small": "openai/whisper-small", "turbo": "openai/whisper-large-v3-turbo"}
 
 
 class Timing(NamedTuple):

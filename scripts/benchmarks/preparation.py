@@ -8,7 +8,7 @@ from pathlib import Path
 from ctranslate2.converters import TransformersConverter
 
 import warraq
-from benchmarks.measuring import CTC_MODEL, LANGUAGE_MODEL, WARRAQ, Inputs, bare, run_process
+from benchmarks.measuring import CTC_MODEL, LANGUAGE_MODEL, WARRAQ, WHISPERS, Inputs, bare, run_process
 from warraq_core.audio.decoding import SAMPLE_RATE, load_audio
 from warraq_core.languages.marks import MarkSet
 from warraq_core.punctuation.words import read_reference
@@ -17,7 +17,9 @@ from warraq_core.punctuation.words import read_reference
 _RECORDINGS = [
     ("mboshi-clip", "mboshi", 0),
     ("mboshi-2", "mboshi", 2),
-    *((f"english-{minutes}", "ljspeech", minutes) for minutes in (2, 10, 100)),
+    *((f"english-{minutes}", "ljspeech", minutes) for minutes in (2, 3, 30)),
+    ("news-3", "arabic-news", 3),
+    ("turkish-clip", "voices/tr", 0),
     ("recitation-clip", "arabic-recitation", 0),
     *((f"recitation-{minutes}", "arabic-recitation", minutes) for minutes in (6, 60)),
 ]
@@ -40,10 +42,10 @@ def prepare(inputs: Inputs) -> None:
     _write_corpora(inputs)
     _train_recognizers(inputs)
     _export(inputs)
-    if not (converted := inputs.work / "faster-whisper").exists():
-        TransformersConverter("openai/whisper-small", copy_files=["tokenizer.json"]).convert(
-            converted, quantization="int8"
-        )
+    for size, name in WHISPERS.items():
+        if not (converted := inputs.work / f"faster-whisper-{size}").exists():
+            converter = TransformersConverter(name, copy_files=["tokenizer.json", "preprocessor_config.json"])
+            converter.convert(converted, quantization="int8")
 
 
 def _write_texts(inputs: Inputs, name: str, text: str) -> None:
@@ -55,7 +57,7 @@ def _join(inputs: Inputs, corpus: str, minutes: int, path: Path) -> str:
     texts = []
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-        for row in cycle(inputs.clips(f"{corpus}/validation")):
+        for row in cycle(inputs.clips(corpus if "/" in corpus else f"{corpus}/validation")):
             file.writeframes((load_audio(row["audio"]).clip(-1, 1) * 32767).astype("<i2").tobytes())
             texts.append(row["text"])
             if file.tell() >= 60 * minutes * SAMPLE_RATE:
@@ -66,7 +68,7 @@ def _join(inputs: Inputs, corpus: str, minutes: int, path: Path) -> str:
 def _write_english(inputs: Inputs) -> None:
     marks = MarkSet(",.?")
     words = read_reference((inputs.data / "punctuation/validation/earnings21.txt").read_text(encoding="utf-8"), marks)
-    for count in (500, 2000, 10_000, 20_000, 100_000):
+    for count in (200, 1000, 5000, 20_000, 50_000):
         chosen = list(islice(cycle(word for word in words if word.core.replace("'", "").isalnum()), count))
         inputs.file(f"words-{count}.bare.txt").write_text(" ".join(word.core for word in chosen), encoding="utf-8")
         marked = " ".join(word.core + marks.spellings[word.mark] for word in chosen)
@@ -81,18 +83,20 @@ def _write_table(path: Path, rows: list[tuple[object, ...]]) -> None:
 def _write_corpora(inputs: Inputs) -> None:
     """Half a second a row, so that it is the rows that cost."""
     text = inputs.text("recitation-clip.bare.txt").split()[0]
-    for count in (2000, 20_000):
+    for count in (300, 3000):
         rows = [("recitation-60.wav", text, number / 10, number / 10 + 0.5) for number in range(count)]
         _write_table(inputs.file(f"corpus-{count}.csv"), [("file_name", "text", "start", "end"), *rows])
 
 
 def _train_recognizers(inputs: Inputs) -> None:
     rows = warraq.read_speech_corpus([inputs.data / "mboshi/train"])
-    eighth = [(row["audio"]["path"], row["text"], row["speaker"]) for row in islice(rows, 0, None, 8)]
-    _write_table(inputs.file("eighth.csv"), [("file_name", "text", "speaker"), *eighth])
+    for step in (8, 100):
+        chosen = [(row["audio"]["path"], row["text"], row["speaker"]) for row in islice(rows, 0, None, step)]
+        _write_table(inputs.file(f"every-{step}.csv"), [("file_name", "text", "speaker"), *chosen])
     recipes = {
-        "recognizer": [inputs.data / "mboshi/train", "--epochs=18"],
-        "all-layers": [inputs.file("eighth.csv"), "--set=encoder_layers=[24]", "--set=ngram_order=0"],
+        "recognizer": [inputs.file("every-8.csv")],
+        # Only its time counts.
+        "all-layers": [inputs.file("every-100.csv"), "--set=encoder_layers=[24]", "--set=ngram_order=0", "--epochs=8"],
     }
     for name, options in recipes.items():
         if not (inputs.work / name / "config.json").exists():
@@ -109,10 +113,9 @@ def _export(inputs: Inputs) -> None:
         ),
         *(["punctuate", "--text", "hello", *model] for model in ([], ["--model", LANGUAGE_MODEL])),
         *(
-            ["transcribe", clip, "--model", model]
-            for model in (inputs.work / "recognizer", inputs.work / "all-layers", CTC_MODEL)
+            ["transcribe", inputs.file("turkish-clip.wav"), "--model", model]
+            for model in (inputs.work / "recognizer", inputs.work / "all-layers", CTC_MODEL, *WHISPERS.values())
         ),
-        ["transcribe", clip],
     ]
     for command in commands:
         run_process([*WARRAQ, *command])

@@ -31,11 +31,11 @@ def _session(inputs: Inputs, source: str, model: str | None = None) -> Timing:
 
 
 def live(inputs: Inputs) -> Timing:
-    return _session(inputs, "words-2000")
+    return _session(inputs, "words-1000")
 
 
 def scoring(inputs: Inputs) -> Timing:
-    return _session(inputs, "words-500", LANGUAGE_MODEL)
+    return _session(inputs, "words-200", LANGUAGE_MODEL)
 
 
 def scoring_plain(inputs: Inputs) -> Timing:
@@ -45,7 +45,7 @@ def scoring_plain(inputs: Inputs) -> Timing:
 
     from warraq import LookaheadScorerConfig
 
-    config, words = LookaheadScorerConfig().settings(), inputs.text("words-500.bare.txt").split()
+    config, words = LookaheadScorerConfig().settings(), inputs.text("words-200.bare.txt").split()
     model = AutoModelForCausalLM.from_pretrained(LANGUAGE_MODEL, dtype=torch.float32)
     tokenizer, cache = AutoTokenizer.from_pretrained(LANGUAGE_MODEL), DynamicCache()
     marks = {"": [], **{mark: tokenizer.encode(mark) for mark in config.marks}}
@@ -79,11 +79,11 @@ def scoring_plain(inputs: Inputs) -> Timing:
         prefix.extend(marks[best])
 
     seconds, _ = timed(decide, range(1, len(words)), 0)
-    return _word_by_word("one fp32 pass a candidate", seconds, written[1:], inputs.text("words-500.txt"))
+    return _word_by_word("one fp32 pass a candidate", seconds, written[1:], inputs.text("words-200.txt"))
 
 
 def _texts(name: str, punctuate: Callable[[str], str], inputs: Inputs, whole: bool, scored: bool) -> Timing:
-    source = "words-20000" if whole else "words-2000"
+    source = "words-20000" if whole else "words-1000"
     words = inputs.text(f"{source}.bare.txt").split()
     size = len(words) if whole else _SENTENCE_WORDS
     seconds, written = timed(punctuate, [" ".join(words[at : at + size]) for at in range(0, len(words), size)], "hello")

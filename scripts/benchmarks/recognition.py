@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from benchmarks import peers
-from benchmarks.measuring import Inputs, Timing, character_errors, peak, timed
+from benchmarks.measuring import WHISPERS, Inputs, Timing, character_errors, peak, timed
 
-_CLIPS = 32
+_CLIPS = 16
 _WHISPER_LARGE = {"d_model": 1280, "num_mel_bins": 128, "vocab_size": 51_866}
 _WHISPER_LARGE |= {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in
                    (("layers", 32), ("attention_heads", 20), ("ffn_dim", 5120))}  # fmt: skip
@@ -24,12 +24,13 @@ def _speech(inputs: Inputs, source: str) -> tuple[list[Any], str]:
     return list(map(load_audio, rows["audio"])), " ".join(rows["text"])
 
 
-def _per_second(name: str, transcribe: Callable[[Any], str], inputs: Inputs, source: str) -> Timing:
+def _per_second(
+    name: str, transcribe: Callable[[Any], str], inputs: Inputs, source: str, scored: bool = True
+) -> Timing:
     clips, reference = _speech(inputs, source)
     seconds, texts = timed(transcribe, clips, clips[0][:32_000])
-    return Timing(
-        name, sum(seconds) / (sum(map(len, clips)) / 16_000), peak(), character_errors(" ".join(texts), reference)
-    )
+    megabytes, note = peak(), character_errors(" ".join(texts), reference) if scored else ""
+    return Timing(name, sum(seconds) / (sum(map(len, clips)) / 16_000), megabytes, note)
 
 
 def _ours(model: Any = None) -> Callable[[Any], str]:
@@ -40,11 +41,13 @@ def _ours(model: Any = None) -> Callable[[Any], str]:
 
 
 def whole(inputs: Inputs, source: str) -> Timing:
-    return _per_second("Warraq, 24 layers", _ours(inputs.work / "all-layers"), inputs, source)
+    return _per_second("Warraq, 24 layers", _ours(inputs.work / "all-layers"), inputs, source, scored=False)
 
 
 def whole_stock(inputs: Inputs, source: str) -> Timing:
-    return _per_second("stock pipeline, 24 layers", peers.stock_ctc(str(inputs.work / "all-layers")), inputs, source)
+    return _per_second(
+        "stock pipeline, 24 layers", peers.stock_ctc(str(inputs.work / "all-layers")), inputs, source, scored=False
+    )
 
 
 def cut_down(inputs: Inputs, source: str) -> Timing:
@@ -52,7 +55,7 @@ def cut_down(inputs: Inputs, source: str) -> Timing:
 
 
 def whisper(inputs: Inputs, source: str) -> Timing:
-    return _per_second("Warraq", _ours(), inputs, source)
+    return _per_second("Warraq", _ours(WHISPERS["small"]), inputs, source)
 
 
 def whisper_stock(inputs: Inputs, source: str) -> Timing:
@@ -61,7 +64,7 @@ def whisper_stock(inputs: Inputs, source: str) -> Timing:
 
 def faster_whisper(inputs: Inputs, source: str) -> Timing:
     return _per_second(
-        "faster-whisper, int8", peers.faster_whisper(str(inputs.work / "faster-whisper")), inputs, source
+        "faster-whisper, int8", peers.faster_whisper(str(inputs.work / "faster-whisper-small")), inputs, source
     )
 
 
