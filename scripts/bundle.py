@@ -26,10 +26,10 @@ def main(name: str, source: str) -> None:
         "base_model": facts.base_model,
         "data": [f"The sources of Warraq's bundled {name}, under the terms listed in its hub_cards/{name}.md"],
     }
-    (model.half() if name == "diacritizer" else model).save_pretrained(folder)
-    if name == "diacritizer":
-        model.config.dtype = "float32"  # stored in half precision, and loaded in one that can be trained
-        model.config.save_pretrained(folder)
+    shutil.rmtree(folder, ignore_errors=True)
+    model.half().save_pretrained(folder)
+    model.config.dtype = "float32"  # stored in half precision, and loaded in one that can be trained
+    model.config.save_pretrained(folder)
     shutil.copyfile(card, folder / "README.md")
     if (size := sum(path.stat().st_size for path in folder.rglob("*"))) > MOST_BYTES:
         sys.exit(f"{folder} has {size / 1e6:.1f} MB, which is too much to bundle")

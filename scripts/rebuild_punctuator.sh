@@ -1,15 +1,14 @@
 #!/usr/bin/env bash
 # Usage: scripts/rebuild_punctuator.sh DATA WORK
-# Needs git. Run it again to resume.
+# Needs num2words. Run it again to resume.
 set -euo pipefail
 data=$1 work=$2 scripts=$(dirname "$0")
 
-if [ ! -f "$work/english/train.txt" ]; then
-    python "$scripts/fetch_sources.py" "$work/clones" "$work/extra" english_text
-    python "$scripts/prepare_english_text.py" "$data" "$work/extra" "$work/english"
-fi
-[ -f "$work/tagger/config.json" ] || warraq train punctuator "$work/english/train.txt" --output "$work/tagger" \
-    --validation "$work/english/validation.txt" --language en --set eval_strategy=no \
-    --set language_model_layers=18 --set lora_layers=14 --set learning_rate=0.0007 \
-    --set language_model_revision=93efa2f097d58c2a74874c7e644dbc9b0cee75a2
-python "$scripts/bundle.py" punctuator "$work/tagger"
+[ -d "$work/text" ] || python "$scripts/prepare_punctuation_text.py" "$data" "$work/text"
+[ -f "$work/tagger/config.json" ] || warraq train punctuator "$work/text/train" --output "$work/tagger" \
+    --validation "$work/text/validation" --set eval_strategy=no --set max_minutes=90 --set logging_steps=50 \
+    --set 'language_weights={"en": 4, "ar": 3}' --set calibration_words=0 \
+    --set language_model_revision=e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+[ -f "$work/calibrated/config.json" ] || warraq calibrate "$work/text/validation" --model "$work/tagger" \
+    --output "$work/calibrated"
+python "$scripts/bundle.py" punctuator "$work/calibrated"

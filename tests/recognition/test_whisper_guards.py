@@ -55,7 +55,7 @@ class Scripted:
 
 def recognize(scripted, speech, vocabulary=()):
     settings = WhisperSettings(
-        {"kind": "samples"}, START, END, PROMPT, NO_TIMES, TASK, {"ta": TAMIL}, {}, None, [], [], 448, True, False
+        {"kind": "samples"}, START, END, PROMPT, NO_TIMES, TASK, {"ta": TAMIL}, {}, None, [], [], 448, True
     )
     parts = SimpleNamespace(file=lambda name: TOKENIZER.to_str().encode(), runner=lambda name: scripted)
     recognizer = whisper.WhisperRecognizer(settings, parts)

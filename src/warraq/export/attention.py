@@ -31,7 +31,7 @@ class FusedAttention(FullAttention):
 
 
 class WhisperBlock(nn.Module):
-    """A layer of Whisper's encoder, on the same weights. With `spread`, a frame may stand for several as a key."""
+    """A layer of Whisper's encoder, on the same weights."""
 
     def __init__(self, stock: nn.Module) -> None:
         super().__init__()
@@ -42,10 +42,7 @@ class WhisperBlock(nn.Module):
         self.attention_norm, self.attend = part("self_attn_layer_norm"), FullAttention(attention.num_heads)  # type: ignore[arg-type]
         self.feed_forward = nn.Sequential(*map(part, ("final_layer_norm", "fc1", "activation_fn", "fc2")))
 
-    def forward(self, states: Tensor, spread: Tensor | None = None) -> Tensor:
+    def forward(self, states: Tensor) -> Tensor:
         normed = self.attention_norm(states)
-        key, value = (
-            each if spread is None else each.index_select(1, spread) for each in (self.key(normed), self.value(normed))
-        )
-        states = states + self.output(self.attend(self.query(normed), key, value))
+        states = states + self.output(self.attend(self.query(normed), self.key(normed), self.value(normed)))
         return states + self.feed_forward(states)

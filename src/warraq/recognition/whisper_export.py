@@ -21,7 +21,6 @@ def whisper_settings(
     model: WhisperForConditionalGeneration,
     extractor: WhisperFeatureExtractor,
     tokenizer: PreTrainedTokenizerBase,
-    precision: Precision,
 ) -> WhisperSettings:
     """Older checkpoints have no generation config, so what it lacks comes from the config and the tokenizer."""
     named = {name: value for name, value in model.generation_config.to_dict().items() if value is not None}
@@ -48,7 +47,6 @@ def whisper_settings(
         suppressed_at_start=list(saved.get("begin_suppress_tokens") or []),
         most_tokens=saved["max_target_positions"],
         aligns=_alignment_heads(model) is not None,
-        thins_padding=False,
     )
 
 
@@ -67,7 +65,7 @@ def whisper_runners(model: WhisperForConditionalGeneration, precision: Precision
 
     def encoder() -> Runner:
         features = np.zeros((1, config.num_mel_bins, 2 * frames), np.float32)
-        return Engine(WhisperEncoding(model), precision, [features, np.arange(7), np.arange(frames) % 7]).runner
+        return Engine(WhisperEncoding(model), precision, [features]).runner
 
     def step() -> Runner:
         size, one = config.d_model // heads, np.ones(1, np.int64)

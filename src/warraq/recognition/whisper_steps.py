@@ -14,10 +14,7 @@ def _by_head(states: torch.Tensor, attention: Any) -> torch.Tensor:
 
 
 class WhisperEncoding(nn.Module):
-    """From one piece's features to each decoder layer's keys and values, which hold for all its tokens.
-
-    Only the frames in `kept` are computed, and `spread` says which of those stands for each frame of the window.
-    """
+    """From one piece's features to each decoder layer's keys and values, which hold for all its tokens."""
 
     def __init__(self, model: Any) -> None:
         super().__init__()
@@ -30,13 +27,13 @@ class WhisperEncoding(nn.Module):
         self.values = nn.ModuleList(attention.v_proj for attention in attentions)
         self.heads = attentions[0].num_heads
 
-    def forward(self, features: torch.Tensor, kept: torch.Tensor, spread: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        states = self.front(features).transpose(1, 2).index_select(1, kept) + self.positions(kept)
+    def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        states = self.front(features).transpose(1, 2) + self.positions.weight
         for block in self.blocks:
-            states = block(states, spread)
+            states = block(states)
         states, sound = self.norm(states)[0], []
         for parts in zip(self.keys, self.values, strict=True):
-            keys, values = (part(states).index_select(0, spread).unflatten(1, (self.heads, -1)) for part in parts)
+            keys, values = (part(states).unflatten(1, (self.heads, -1)) for part in parts)
             sound += [keys.permute(1, 2, 0).contiguous(), values.transpose(0, 1).contiguous()]
         return tuple(sound)
 

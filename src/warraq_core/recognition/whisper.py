@@ -25,7 +25,6 @@ _NO_SPEECH = 0.6
 # A piece that fails is tried in halves down to these lengths, so that less of it is lost.
 _SHORTEST_RETRIED = {"unfinished": 4.0, "repetitive": 6.0, "unlikely": 14.0}
 _SHORTEST_SKIPPED_SECONDS, _SAME_TEXT = 1.0, 70
-_NEAR_PADDING, _PADDING_STEP = 40, 12
 Sound = list[np.ndarray]
 Found = list[TimedWord | LeftOut]
 
@@ -108,18 +107,9 @@ class WhisperRecognizer:
         return draft, codes[0], faults[0]
 
     def _encode(self, speech: Speech) -> Sound:
-        features = self.features(speech.samples)
-        frames = features.shape[1] // 2
-        own = (
-            min(frames, round(speech.seconds / FRAME_SECONDS) + _NEAR_PADDING)
-            if self.settings.thins_padding
-            else frames
-        )
-        kept = np.unique(np.concatenate([np.arange(own), np.arange(frames - 1, own - 1, -_PADDING_STEP)]))
-        nearest = np.searchsorted((kept[:-1] + kept[1:]) / 2, np.arange(frames))
-        return list(
-            map(self.parts.runner("step").resident, self.parts.runner("encoder")(features[None], kept, nearest))
-        )
+        # Computing fewer frames of the padding would save most of a short piece's time, and changes its text.
+        encoded = self.parts.runner("encoder")(self.features(speech.samples)[None])
+        return list(map(self.parts.runner("step").resident, encoded))
 
     def _first_token(self, sound: Sound) -> np.ndarray:
         return Decoding(self.parts.runner("step"), sound).add(self.settings.start_token)

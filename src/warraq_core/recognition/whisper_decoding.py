@@ -36,7 +36,6 @@ class WhisperSettings:
     most_tokens: int
     aligns: bool
     """Whether the checkpoint names the heads that follow the sound."""
-    thins_padding: bool
 
 
 class Decoding:
