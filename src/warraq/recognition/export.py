@@ -54,7 +54,7 @@ def recognizer_parts(
     bases: list[Base] = [(model.config.encoder_model, model.config.encoder_revision)] if has_base else []
     settings: WhisperSettings | CtcSettings
     if model.config.model_type == "whisper":
-        settings, runners = whisper_settings(model, extractor, tokenizer, precision), whisper_runners(model, precision)
+        settings, runners = whisper_settings(model, extractor, tokenizer), whisper_runners(model, precision)
         files["tokenizer.json"] = lambda: tokenizer.backend_tokenizer.to_str().encode()
     else:
         path = side_file(model, ngram.FILE_NAME)
