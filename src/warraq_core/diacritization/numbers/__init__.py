@@ -1,0 +1,1 @@
+"""Numbers as the vowelled words that a reader says."""
