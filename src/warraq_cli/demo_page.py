@@ -16,8 +16,6 @@ from warraq_core.errors import InputError
 from warraq_core.punctuation.punctuator import Punctuator
 from warraq_core.transcription.transcriber import Transcriber
 
-_DOUBTFUL_BELOW = 0.7
-_DOUBTFUL, _CHANGED = "border-bottom:3px dotted #d97706", "background:#22c55e40;border-radius:.3rem"
 _LONGEST_TEXT = 50_000
 _KEEP_FILES_SECONDS = 3600
 
@@ -81,8 +79,8 @@ def _transcription_tab(stage: Callable[[], Transcriber]) -> None:
 def _diacritization_tab(stage: Callable[[], Diacritizer]) -> None:
     @_explained
     def diacritize(text: str, audio: str | None, pausal: bool) -> str:
-        options = DiacritizationOptions("pausal" if pausal else "all", return_words=True)
-        return marked_up(text, stage().diacritize([(text, audio)], options)[0])
+        options = DiacritizationOptions("pausal" if pausal else "all", return_html=True)
+        return marked_up(stage().diacritize([(text, audio)], options)[0])
 
     with gradio.Row():
         with gradio.Column():
@@ -95,20 +93,11 @@ def _diacritization_tab(stage: Callable[[], Diacritizer]) -> None:
     button.click(diacritize, [text, audio, pausal], output)
 
 
-def marked_up(text: str, result: dict[str, Any]) -> str:
-    pieces, copied = [], 0
-    for word in result["words"]:
-        start, end = word["span"]
-        styles = [_DOUBTFUL] * (word["confidence"] < _DOUBTFUL_BELOW) + [_CHANGED] * word.get("changed_by_audio", False)
-        tag = f'<span style="{";".join(styles)}" title="{word["confidence"]:.0%} sure">'
-        pieces += [html.escape(text[copied:start]), tag, html.escape(word["text"]), "</span>"]
-        copied = end
-    note = f'<span style="{_DOUBTFUL}">Doubtful</span> &nbsp; <span style="{_CHANGED}">Changed by the sound</span>'
-    if result.get("used_audio") is False:
-        note += "<br>The recording does not fit the text, so the marks come from the text alone."
-    body = "".join(pieces) + html.escape(text[copied:])
-    style = "font:2rem/2.2 'Noto Naskh Arabic',Amiri,serif;white-space:pre-wrap;text-align:right"
-    return f'<p dir="rtl" lang="ar" style="{style}">{body}</p><p>{note}</p>'
+def marked_up(result: dict[str, Any]) -> str:
+    """The editor's page, in a frame that lets it run and save but not reach the demo."""
+    allowed = 'sandbox="allow-scripts allow-downloads" allow="clipboard-write"'
+    style = "width:100%;height:38rem;border:1px solid #8884;border-radius:.5rem"
+    return f'<iframe title="Vowelled text" {allowed} style="{style}" srcdoc="{html.escape(result["html"])}"></iframe>'
 
 
 def _punctuation_tab(stage: Callable[[], Punctuator]) -> None:

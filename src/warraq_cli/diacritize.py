@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from warraq_core.diacritization.diacritizer import DiacritizationOptions
     from warraq_core.documents.document import Document
 
+_FORMATS = (
+    "json adds each word's confidence and time; ipa gives phonemes; html is a page for correcting the marks; "
+    "ksaa is that task's submission."
+)
+
 
 def diacritize(
     file: Annotated[str | None, Argument(help="A document or a speech corpus. Standard input if left out.")] = None,
@@ -28,10 +33,8 @@ def diacritize(
     pausal: Annotated[bool, Option("--pausal", help="No ending before a pause.")] = False,
     no_endings: Annotated[bool, Option("--no-endings", help="No case endings at all.")] = False,
     lexicon: Annotated[Path | None, Option(exists=True, help="Vowelled names, one a line.")] = None,
-    kind: Annotated[
-        Literal["text", "json", "ksaa"],
-        Option("--format", help="json adds each word's confidence and time; ksaa is that task's submission."),
-    ] = "text",
+    spell_numbers: Annotated[bool, Option("--spell-numbers", help="Write numbers and dates as words.")] = False,
+    kind: Annotated[Literal["text", "json", "ipa", "html", "ksaa"], Option("--format", help=_FORMATS)] = "text",
     output: Output = None,
     overwrite: Overwrite = False,
     reading: InputOptions,
@@ -52,9 +55,13 @@ def diacritize(
     is_corpus = file is not None and is_speech_corpus(file, reading.audio_column, reading.encoding)
     if file is not None and is_corpus and kind != "ksaa" and reading.audio_column is None:
         is_corpus = not _is_transcript(Path(file), reading.encoding)
-    rewrites = file if kind == "text" and not is_corpus else None
+    rewrites = file if kind == "text" and not is_corpus and not spell_numbers else None
     check_output(output, overwrite, [file, audio, lexicon, *(models or ())], rewrites)
-    if is_corpus:
+    if kind == "html":
+        if is_corpus:
+            raise Refusal("--format html needs a document, not a corpus")
+        check_suffix(output, ".html", ".htm", what="a page")
+    elif is_corpus:
         check_suffix(output, ".json" if kind == "ksaa" else ".jsonl", what="JSON" if kind == "ksaa" else "JSON lines")
     elif kind == "json":
         check_suffix(output, ".json", ".jsonl", what="JSON")
@@ -64,6 +71,10 @@ def diacritize(
         return_words=kind == "json",
         passes=passes,
         all_passes=all_passes,
+        spell_numbers=spell_numbers,
+        return_ipa=kind == "ipa",
+        return_html=kind == "html",
+        save_as=_saved_name(file) if kind == "html" else None,
     )
     if file is not None and is_corpus:
         if text is not None or audio is not None:
@@ -78,11 +89,11 @@ def diacritize(
     from warraq_core.documents.kinds import BINARY
     from warraq_core.runtime.progress import track
 
-    path, in_blocks = None if file is None else Path(file), audio is None and kind == "text"
+    path, in_blocks = None if file is None else Path(file), audio is None and kind in ("text", "ipa")
     document = open_input(path, text, reading.encoding, reading.text_column, "blocks" if in_blocks else "whole")
-    if kind == "text":
+    if kind in ("text", "ipa"):
         check_destination(document, output)
-    elif document.kind in BINARY:
+    elif kind == "json" and document.kind in BINARY:
         raise Refusal("--format json needs a text file, since it gives each word's place in the text")
     diacritizer = running.models().diacritizer(*models or ())
 
@@ -96,7 +107,19 @@ def diacritize(
     results = map(diacritized, track(document.parts, "Diacritizing", None if in_parts else 1))
     if kind == "json":
         return emit(json_lines(results), output)
-    return emit_document(document, (result["text"] for result in results), output)
+    if kind == "html":
+        return emit((result["html"] for result in results), output)
+    if kind == "ipa" and document.kind != "html" and not document.byte_order_mark:
+        document.encoding = "utf-8"  # no older encoding has the phonetic letters
+    return emit_document(document, (result[kind] for result in results), output)
+
+
+def _saved_name(file: str | None) -> str | None:
+    from warraq_core.documents.kinds import suffix_of
+
+    if file is None or file == "-":
+        return None
+    return f"{Path(file).name.partition('.')[0]}-vowelled{suffix_of(Path(file)) or '.txt'}"
 
 
 def _is_transcript(path: Path, encoding: str | None) -> bool:

@@ -6,6 +6,7 @@ import tiny
 from playwright.sync_api import expect, sync_playwright
 
 from warraq_cli.demo_page import build_page
+from warraq_core.diacritization.reading import strip_marks
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 
@@ -46,11 +47,12 @@ def test_a_clip_becomes_subtitles(page, tmp_path):
 
 def test_arabic_is_shown_right_to_left_and_stays_text(page):
     page.get_by_role("tab", name="Diacritize").click()
-    page.get_by_label("Arabic text").fill("ذهب الطالب إلى علم <b>x</b>")
+    text = "ذهب <b>الطالب</b> بـ 50 إلى ڤيكتور ﷺ هٰذا"
+    page.get_by_label("Arabic text").fill(text)
     page.get_by_role("button", name="Add the marks").click()
-    output = page.locator("#vowelled p[dir=rtl]")
+    output = page.frame_locator("#vowelled iframe").locator("[dir=rtl] main")
     expect(output).to_contain_text("ذَهَبَ")
-    expect(output).to_contain_text("<b>x</b>")
+    assert strip_marks(output.text_content()) == text
 
 
 def test_punctuation_follows_the_typing(page):

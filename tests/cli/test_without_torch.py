@@ -1,6 +1,7 @@
 """What the command does without importing torch."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -103,6 +104,14 @@ def test_options_need_no_new_export(command, diacritize, tmp_path):
     output = without_torch(*arguments, "--pausal", "--format", "json", "--lexicon", tmp_path / "names.txt")
     expected = diacritize(f"{ARABIC}\n", endings="pausal", return_words=True, lexicon=tmp_path / "names.txt")
     assert output == json.dumps(expected, ensure_ascii=False) + "\n"
+
+
+def test_plain_marks_do_not_wait_for_numbers_phonemes_or_the_editor(command):
+    arguments = ["diacritize", "--text", ARABIC]
+    command(*arguments)
+    done = subprocess.run([sys.executable, "-X", "importtime", "-c", BLOCKED, *arguments], capture_output=True)
+    imported = set(re.findall(r"warraq_core\.diacritization\.(\w+)", done.stderr.decode()))
+    assert imported & {"marking", "numbers", "phonemes", "editor", "rewriting", "draft"} == {"marking"}
 
 
 def test_an_export_never_serves_other_weights_or_an_ensemble(command, tmp_path):

@@ -34,6 +34,10 @@ class DiacritizationOptions:
         all_passes: Make every pass, even when more could not plausibly change a letter.
         lattice: False leaves only prefix fusion to use the audio.
         readings: Give each word up to so many `readings`, the written one first.
+        spell_numbers: Write numbers, dates and the like as words.
+        return_ipa: Give the text's phonemes as `ipa`. It spells numbers too.
+        return_html: Give a page for checking and correcting the marks as `html`.
+        save_as: The name under which that page saves the text.
     """
 
     endings: Endings = "all"
@@ -43,6 +47,10 @@ class DiacritizationOptions:
     all_passes: bool = False
     lattice: bool = True
     readings: int = 0
+    spell_numbers: bool = False
+    return_ipa: bool = False
+    return_html: bool = False
+    save_as: str | None = None
 
     def __post_init__(self) -> None:
         if self.endings not in get_args(Endings):
@@ -51,6 +59,8 @@ class DiacritizationOptions:
             raise InputError(f"passes must be at least 1, not {self.passes}")
         if self.readings < 0:
             raise InputError(f"readings must be at least 0, not {self.readings}")
+        if self.return_ipa and self.endings == "none":
+            raise InputError("phonemes need the endings that join words; they drop those before a pause themselves")
 
 
 _DEFAULTS = DiacritizationOptions()
@@ -66,6 +76,10 @@ class Diacritizer:
     ) -> list[dict[str, Any]]:
         """A result for each text and its recording, if it has one."""
         scorer = TextScorer(self.settings, self.parts, options.passes or self.settings.passes, not options.all_passes)
+        if options.spell_numbers or options.return_ipa or options.return_html:
+            from warraq_core.diacritization.rewriting import rewrite
+
+            return rewrite(inputs, options, self.diacritize, scorer.from_text)
         texts = [text for text, audio in inputs if audio is None]
         words = options.return_words or options.readings > 0
         rules = self.settings.follows_rules

@@ -8,7 +8,7 @@ from warraq_core.alignment.placing import place_words
 from warraq_core.diacritization import script
 from warraq_core.diacritization.sounds import FRAME_SECONDS, SOUND_COUNT, UNITS, before_written_pause, sounds_of
 
-_PAUSE_SECONDS = 0.3
+PAUSE_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class SoundEvidence:
     """The share of the text's letters that were heard, from 0 to 1."""
 
     def before_pause(self) -> np.ndarray:
-        return np.append(self.times[1:, 0], np.inf) - self.times[:, 1] >= _PAUSE_SECONDS
+        return np.append(self.times[1:, 0], np.inf) - self.times[:, 1] >= PAUSE_SECONDS
 
     def fits(self, ids: np.ndarray, min_fit: float) -> bool:
         """Whether the recording is of this text, or of some twenty words of it in a row."""
