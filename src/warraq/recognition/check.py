@@ -19,8 +19,6 @@ LONGEST_SECONDS = 60
 _SHARE_THAT_MUST_FIT = 0.98
 # A clip that only just fits leaves CTC no freedom in where to put its letters.
 _SLACK = 1.2
-# A last subtitle often stays up a little after the sound has ended.
-_MOST_OVERRUN = 1.0
 
 
 @dataclass(frozen=True)
@@ -106,9 +104,6 @@ def _read_clip(number: int, row: dict[str, Any], keep_arabic_marks: bool) -> Cli
     if not text:
         raise InputError("no transcript")
     samples = load_audio(row["audio"])
-    cell = row["audio"] if isinstance(row["audio"], Mapping) else {}
-    if (cell.get("end") or 0) - (cell.get("start") or 0) > len(samples) / SAMPLE_RATE + _MOST_OVERRUN:
-        raise InputError(f"it ends at {cell['end']:g} s, after its recording does")
     if is_silent(samples):
         raise InputError("silent or empty")
     if len(samples) > LONGEST_SECONDS * SAMPLE_RATE:
