@@ -30,6 +30,7 @@ _TRAINING = {
 }
 _LAZY = _TRAINING | {"check_corpus": "warraq.recognition.check", "create_recognizer": "warraq.recognition.creation"}
 _LAZY |= {"read_speech_corpus": "warraq.corpora.speech", "calibrate": "warraq.punctuation.calibration"}
+_LAZY |= {"to_subtitles": "warraq_core.documents.transcripts"}
 _LAZY |= {"RecognitionCollator": "warraq.recognition.examples"}
 
 __all__ = [

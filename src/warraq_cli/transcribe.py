@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,8 +14,10 @@ from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import check_sources, emit, say
 
 Transcribe = Callable[[list[Any]], list[dict[str, Any]]]
+Write = Callable[[dict[str, Any], str, str], str]
 Format = Literal["txt", "srt", "vtt", "json", "eaf", "textgrid"]
 _SUFFIXES = {kind: f".{kind}" for kind in Format.__args__} | {"textgrid": ".TextGrid"}  # type: ignore[attr-defined]
+_LIMITS_NEED_CUES = "--line-length, --lines and --reading-speed are for subtitles: --format srt or vtt"
 
 
 def transcribe(
@@ -32,6 +35,9 @@ def transcribe(
     greedy: Greedy = False,
     vocabulary: Annotated[Path | None, Option(exists=True, help="Names and terms to listen for, one a line.")] = None,
     all_sound: AllSound = False,
+    line_length: Annotated[int | None, Option(min=1, help="Characters in a subtitle's line; 42 by default.")] = None,
+    lines: Annotated[int | None, Option(min=1, help="Lines in a subtitle; 2 by default.")] = None,
+    reading_speed: Annotated[float | None, Option(min=1, help="Most characters a second in a subtitle.")] = None,
     reading: InputOptions,
     running: Running,
 ) -> None:
@@ -41,6 +47,8 @@ def transcribe(
     """
     check_sources(audio if len(audio) == 1 else [])  # one of several is reported beside those that work
     from warraq_core.documents.corpus_kinds import TABLE_SUFFIXES, is_speech_corpus
+    from warraq_core.documents.cueing import CueLimits
+    from warraq_core.documents.transcripts import format_transcript
     from warraq_core.recognition.vocabulary import read_vocabulary
 
     inputs = [*audio, model, punctuator, diacritizer, vocabulary]
@@ -49,6 +57,9 @@ def transcribe(
 
     options: dict[str, object] = {"language": language, "greedy": greedy, "detect_speech": False if all_sound else None}
     options |= {"vocabulary": read_vocabulary(vocabulary, reading.encoding)}
+
+    limits = CueLimits(line_length or CueLimits.line_length, lines or CueLimits.lines, reading_speed)
+    has_limits = any((line_length, lines, reading_speed))
 
     def load(recordings: Sequence[Any]) -> Transcribe:
         return models.transcriber(model, *stages).for_recordings(recordings, **options)
@@ -59,10 +70,14 @@ def transcribe(
         for name in audio
     ):
         written, targets = _targets(audio, kind, output)
+        if has_limits and written not in ("srt", "vtt"):
+            raise Refusal(_LIMITS_NEED_CUES)
         check_outputs([path for _, path in targets if path], overwrite, inputs)
-        return _transcribe_files(load(audio), targets, written)
+        return _transcribe_files(load(audio), targets, written, partial(format_transcript, limits=limits))
     if kind not in (None, "json"):
         raise Refusal(f"a corpus gives JSON lines; for {kind} files, name the recordings themselves")
+    if has_limits:
+        raise Refusal(_LIMITS_NEED_CUES)
     table = None if output is None else output_file(output)
     check_output(table, overwrite, inputs)
     check_suffix(table, ".jsonl", ".ndjson", what="JSON lines")
@@ -99,14 +114,13 @@ def _targets(audio: list[str], kind: str | None, output: str | None) -> tuple[st
     return kind, list(zip(audio, paths, strict=True))
 
 
-def _transcribe_files(run: Transcribe, targets: list[tuple[str, Path | None]], kind: str) -> None:
-    from warraq_core.documents.transcripts import format_transcript
+def _transcribe_files(run: Transcribe, targets: list[tuple[str, Path | None]], kind: str, write: Write) -> None:
     from warraq_core.errors import InputError
 
     failed = 0
     for name, path in targets:
         try:
-            emit([format_transcript(run([name])[0], kind, name)], path)
+            emit([write(run([name])[0], kind, name)], path)
         except InputError as error:
             if len(targets) == 1:
                 raise

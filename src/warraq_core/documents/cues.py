@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,6 +10,7 @@ from warraq_core.documents.inline import TAGS, add_inline
 from warraq_core.documents.kinds import ARROW, TIMING, is_webvtt
 from warraq_core.documents.prose import Field, Prose
 from warraq_core.errors import InputError
+from warraq_core.languages.splitting import never_spaced
 
 Role = Literal["timing", "text", "other"]
 
@@ -20,7 +21,8 @@ _NUMBER = re.compile(r"[\s\ufeff\u200e\u200f]*\d+\s*")
 _NAME = re.compile(r"\s*\S*\d\S*\s*")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>")
-_MARKUP = re.compile(rf"{TAGS}|(?P<line>\\N|\[br\])|(?P<space>\\h)")
+_WIDE_MARK = re.compile("[\u3001-\u3011\uff01-\uff1f]")
+_MARKUP = re.compile(rf"{TAGS}|(?P<line>\\N|\[br\])|(?P<space>\\h)|(?P<hidden_direction>[\u200e\u200f\u202a-\u202e]+)")
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,15 @@ def read_cues(text: str, name: str) -> list[Cue]:
 
 def _cue(start: float, end: float, lines: list[str]) -> Cue:
     shown = tuple(filter(None, (" ".join(spoken(Field(line)).shown.split()) for line in lines)))
-    return Cue(start, end, " ".join(shown), voice_of("".join(lines)), shown)
+    return Cue(start, end, on_one_line(shown), voice_of("".join(lines)), shown)
+
+
+def on_one_line(lines: Sequence[str]) -> str:
+    """A line break stands for a space, but not in Chinese or Japanese."""
+    text = "".join(lines[:1])
+    for line in lines[1:]:
+        text += line if never_spaced(text, line) or _WIDE_MARK.search(text[-1:] + line[:1]) else f" {line}"
+    return text
 
 
 def _has_no_times(around: list[tuple[Role, str]], numbered: bool) -> bool:

@@ -1,37 +1,74 @@
 """Writes SRT and VTT cues from timed words."""
 
 import html
+import logging
+import math
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
 
-from warraq_core.documents.words import TimedWord, group_words, joined, width
+from warraq_core.documents.cueing import CueLimits, Subtitle, make_cues
+from warraq_core.documents.words import TimedWord, width
+from warraq_core.errors import InputError
 
-LINE_WIDTH = 42
-_CUE_SECONDS = 7.0
-_SHORTEST_CUE = 1.0
+logger = logging.getLogger(__name__)
+
+_RIGHT_TO_LEFT_MARK, _RIGHT_TO_LEFT_EMBEDDING, _END_OF_EMBEDDING = "\u200f", "\u202b", "\u202c"
+_DIRECTIONS = {"L": "L", "R": "R", "AL": "R"}
 
 
-def format_subtitles(words: Sequence[TimedWord], kind: str) -> str:
+def format_subtitles(
+    words: Sequence[TimedWord], kind: str, limits: CueLimits | None = None, duration: float = math.inf, name: str = ""
+) -> str:
+    """`duration` and `name` are the recording's. A limit that cannot be kept is logged."""
     from pysubs2.formats.subrip import SubripFormat
     from pysubs2.formats.webvtt import WebVTTFormat
 
+    if kind not in ("srt", "vtt"):
+        raise InputError(f"subtitles are 'srt' or 'vtt', not {kind!r}")
     # Only the times are left to pysubs2: its writer reads braces and backslashes in the text as styling.
     stamp = (WebVTTFormat if kind == "vtt" else SubripFormat).ms_to_timestamp
-    cues = list(group_words(words, 2 * LINE_WIDTH - 8, _CUE_SECONDS))
+    limits = limits or CueLimits()
+    cues = make_cues(words, limits, duration)
+    _report(cues, limits, name)
     blocks = ["WEBVTT\n"] if kind == "vtt" else []
-    for number, (cue, following) in enumerate(zip_longest(cues, cues[1:]), start=1):
-        end = max(cue[-1].end, cue[0].start + _SHORTEST_CUE)
-        end = end if following is None else min(end, following[0].start)
-        text = _wrapped(cue)
+    for number, cue in enumerate(cues, start=1):
+        text = "\n".join(_with_direction(cue.lines))
         # SRT has no escapes; a word joiner keeps players from reading a tag or a timing line.
         text = html.escape(text, quote=False) if kind == "vtt" else re.sub(r"(<|\{|--(?=>))", "\\1\u2060", text)
-        blocks.append(f"{number}\n{stamp(round(cue[0].start * 1000))} --> {stamp(round(end * 1000))}\n{text}\n")
+        blocks.append(f"{number}\n{stamp(round(cue.start * 1000))} --> {stamp(round(cue.end * 1000))}\n{text}\n")
     return "\n".join(blocks)
 
 
-def _wrapped(cue: Sequence[TimedWord]) -> str:
-    if width(joined(cue)) <= LINE_WIDTH or len(cue) == 1:
-        return joined(cue)
-    halves = ((joined(cue[:cut]), joined(cue[cut:])) for cut in range(1, len(cue)))
-    return "\n".join(min(halves, key=lambda lines: max(map(width, lines))))
+def _with_direction(lines: Sequence[str]) -> Sequence[str]:
+    """Players lay a line out from the left, which would put an Arabic line's full stop before its first word."""
+    directions = Counter(map(_direction, " ".join(lines).split()))
+    if directions["R"] < max(1, directions["L"]):
+        return lines
+    # Marks hold the punctuation in place. Only an embedding orders the phrases around a Latin word.
+    embedded = (
+        f"{_RIGHT_TO_LEFT_EMBEDDING}{line}{_END_OF_EMBEDDING}" if "L" in map(unicodedata.bidirectional, line) else line
+        for line in lines
+    )
+    return [f"{_RIGHT_TO_LEFT_MARK}{line}{_RIGHT_TO_LEFT_MARK}" for line in embedded]
+
+
+def _direction(word: str) -> str | None:
+    """That of its first letter."""
+    return next(filter(None, (_DIRECTIONS.get(unicodedata.bidirectional(letter)) for letter in word)), None)
+
+
+def _report(cues: Sequence[Subtitle], limits: CueLimits, name: str) -> None:
+    faults = {
+        f"a word is longer than a line of {limits.line_length}": [
+            max(map(width, cue.lines)) > limits.line_length for cue in cues
+        ],
+        f"the speech is too fast for {limits.reading_speed or 0:g} characters a second": [
+            limits.seconds_to_read(cue.characters) > cue.end - cue.start + 0.001 for cue in cues
+        ],
+    }
+    for fault, found in faults.items():
+        if numbers := [str(number) for number, is_found in enumerate(found, start=1) if is_found]:
+            listed = ", ".join(numbers[:10]) + (", ..." if numbers[10:] else "")
+            logger.warning("In %d of %d cues%s, %s: %s", len(numbers), len(cues), name and f" of {name}", fault, listed)

@@ -1,5 +1,6 @@
-"""Timed words, and their grouping into utterances and subtitle cues."""
+"""Timed words, and their grouping into utterances."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,10 +10,11 @@ import regex
 
 from warraq_core.languages.splitting import never_spaced
 
-_SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*$")
+_SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"'\s]*$")
+_TITLE = regex.compile(r"(?:Mrs?|Ms|Dr|Prof|Sra?|Mme)\.")
 _CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}—][\p{Pe}\p{Pf}\"']*$")
-_NO_WIDTH = regex.compile(r"\p{M}")
-_LONG_PAUSE = 1.0
+_NO_WIDTH = regex.compile(r"[\p{Mn}\p{Me}\p{Cf}]")
+LONG_PAUSE = 1.0
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,18 @@ def joined(words: Sequence[TimedWord]) -> str:
 
 
 def width(text: str) -> int:
-    """Marks such as Arabic vowels take no room on the line."""
-    return len(_NO_WIDTH.sub("", text))
+    """Marks such as Arabic vowels take no room on the line, and Chinese, Japanese and Korean characters take double."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(letter) in ("W", "F")) for letter in _NO_WIDTH.sub("", text))
+
+
+def ends_sentence(word: str) -> bool:
+    return bool(_SENTENCE_END.search(word)) and not _TITLE.fullmatch(word)
+
+
+def ends_clause(word: str) -> bool:
+    return bool(_CLAUSE_END.search(word)) and not _TITLE.fullmatch(word)
 
 
 def group_words(words: Sequence[TimedWord], max_width: int, max_seconds: float) -> Iterator[Sequence[TimedWord]]:
@@ -62,13 +74,13 @@ def group_words(words: Sequence[TimedWord], max_width: int, max_seconds: float) 
             used += 1 + width(last.text)
             if end > start + 1 and (used > max_width or last.end - words[start].start > max_seconds):
                 break
-            pause = words[end].start - last.end if end < len(words) else _LONG_PAUSE
-            if pause >= _LONG_PAUSE or _SENTENCE_END.search(last.text):
+            pause = words[end].start - last.end if end < len(words) else LONG_PAUSE
+            if pause >= LONG_PAUSE or ends_sentence(last.text):
                 best = end
                 break
             # A break is better for a comma, a pause and a fuller group, and worse for stranding a sentence's last word.
-            strands = bool(_CLAUSE_END.search(words[end].text))
-            score = 0.7 * bool(_CLAUSE_END.search(last.text)) + pause + used / max_width - 0.5 * strands
+            strands = ends_clause(words[end].text)
+            score = 0.7 * ends_clause(last.text) + pause + used / max_width - 0.5 * strands
             if score > best_score:
                 best, best_score = end, score
         yield words[start:best]

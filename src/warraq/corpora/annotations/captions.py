@@ -4,7 +4,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from warraq.corpora.annotations.tiers import Utterance
-from warraq_core.documents.cues import Cue, read_cues
+from warraq_core.documents.cues import Cue, on_one_line, read_cues
 from warraq_core.documents.text import read_text
 
 
@@ -15,7 +15,7 @@ def read_captions(path: Path, encoding: str | None = None) -> list[Utterance]:
     adds_a_line = any(0 < count < len(cue.lines) for cue, count in zip(cues, repeats, strict=True))
     rolls = adds_a_line and 2 * sum(map(bool, repeats)) >= len(cues)
     spoken = ((cue, cue.lines[count if rolls else 0 :]) for cue, count in zip(cues, repeats, strict=True))
-    return [Utterance(cue.start, cue.end, " ".join(lines), cue.voice or path.stem) for cue, lines in spoken if lines]
+    return [Utterance(cue.start, cue.end, on_one_line(lines), cue.voice or path.stem) for cue, lines in spoken if lines]
 
 
 def _carried_over(before: Cue, cue: Cue) -> int:
