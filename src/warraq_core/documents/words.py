@@ -26,6 +26,8 @@ class TimedWord:
     language: str | None = None
     spaced: bool | None = None
     """Whether a space precedes it. None leaves that to the scripts: there is one, but for Chinese and Japanese."""
+    keeps_case: bool = False
+    """Whether it is a listed term among a recogniser's capitals, which the punctuator would recase."""
 
     @classmethod
     def from_chunk(cls, chunk: dict[str, Any]) -> Self:

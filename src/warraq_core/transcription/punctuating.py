@@ -64,7 +64,7 @@ class _ByModel:
 
     def feed(self, words: Sequence[TimedWord]) -> list[TimedWord]:
         for word in words:
-            self._session.take({"text": word.text, "start": word.start, "end": word.end, "timed": word})
+            self._session.take({"text": _shown(word), "start": word.start, "end": word.end, "timed": word})
         return _timed(self._session.feed(""))
 
     def flush(self, silent_until: float | None = None) -> list[TimedWord]:
@@ -174,5 +174,16 @@ def _stretches(words: Sequence[TimedWord]) -> Iterator[Sequence[TimedWord]]:
             start = end
 
 
+def _shown(word: TimedWord) -> str:
+    """A word in lower case would tell the punctuator that the capitals around it are meant."""
+    return word.text.capitalize() if word.keeps_case else word.text
+
+
 def _timed(items: Sequence[Any]) -> list[TimedWord]:
-    return [replace(item["timed"], text=item["text"]) for item in items]
+    return [_with_marks(item["timed"], item["text"]) for item in items]
+
+
+def _with_marks(word: TimedWord, text: str) -> TimedWord:
+    if word.keeps_case:
+        text = regex.sub(regex.escape(_shown(word)), lambda _: word.text, text, count=1, flags=regex.IGNORECASE)
+    return replace(word, text=text)
