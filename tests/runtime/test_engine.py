@@ -8,7 +8,7 @@ import transformers
 from warraq.export import int8
 from warraq.export.engine import Engine
 from warraq.export.stand_ins import exportable_copy
-from warraq.recognition.export import _Probabilities
+from warraq.recognition.ctc_export import _Probabilities
 from warraq.training.feature_cache import cached_features
 from warraq_core.runtime.cache import cache_folder
 from warraq_core.runtime.files import write_text

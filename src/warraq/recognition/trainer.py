@@ -16,8 +16,8 @@ from warraq.corpora.rows import Rows
 from warraq.export.engine import Engine
 from warraq.recognition.arguments import RecognitionTrainingArguments
 from warraq.recognition.check import check_corpus
+from warraq.recognition.ctc_export import encoder_engine
 from warraq.recognition.examples import RecognitionExamples
-from warraq.recognition.export import encoder_engine
 from warraq.recognition.loss import clip_losses
 from warraq.recognition.metric import recognition_errors
 from warraq.recognition.model import FrozenEncoderForCTC

@@ -1,11 +1,14 @@
 """Language codes, however they are written."""
 
+import re
 from functools import lru_cache
 
 from warraq_core.errors import InputError
 
 # Names that models use for one and the same written language.
 _SAME_LANGUAGE = {"no": "nb", "fil": "tl"}
+# As in the names of MMS's adapters: `srp-script_latin`.
+_VARIETY = re.compile(r"-(?:script|dialect)_.*")
 
 
 @lru_cache(maxsize=1024)
@@ -14,7 +17,7 @@ def language_tag(code: str) -> str:
     import langcodes
 
     try:
-        return langcodes.standardize_tag(code.strip())
+        return langcodes.standardize_tag(_VARIETY.sub("", code.strip()))
     except ValueError as error:
         raise InputError(f"{code!r} is not a language code, such as ar, pt-BR or mdw") from error
 
