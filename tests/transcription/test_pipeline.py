@@ -78,15 +78,15 @@ def test_one_bad_file_does_not_stop_the_others(command, head_recognizer, whistle
 def test_a_killed_corpus_run_resumes_with_each_row_once(command, head_recognizer, whistled, tmp_path, monkeypatch):
     corpus = shutil.copytree(whistled, tmp_path / "corpus")
     arguments = ("transcribe", corpus, "--model", head_recognizer)
-    whole, calls, real = command(*arguments).out, [], Transcriber.transcribe
+    whole, calls, real = command(*arguments).out, [], Transcriber._transcribe
 
-    def run(self, inputs, **options):
+    def run(self, options, inputs):
         calls.append(inputs)
         if len(calls) == 16:
             raise KeyboardInterrupt
-        return real(self, inputs, **options)
+        return real(self, options, inputs)
 
-    monkeypatch.setattr(Transcriber, "transcribe", run)
+    monkeypatch.setattr(Transcriber, "_transcribe", run)
     assert command(*arguments, "-o", tmp_path / "rows.jsonl") == (130, "", "warraq: interrupted\n")
     assert not (tmp_path / "rows.jsonl").exists()
     assert command(*arguments, "-o", tmp_path / "rows.jsonl").status == 0
