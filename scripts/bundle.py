@@ -10,6 +10,7 @@ from pathlib import Path
 from huggingface_hub import ModelCard
 from transformers import AutoModel
 
+import warraq  # noqa: F401  (it registers the models)
 from warraq_core.runtime.files import BUNDLED
 
 MOST_BYTES = 20e6

@@ -9,6 +9,7 @@ data=$1 work=$2 scripts=$(dirname "$0")
     --validation "$work/text/validation" --set eval_strategy=no --set max_minutes=90 --set logging_steps=50 \
     --set 'language_weights={"en": 4, "ar": 3}' --set calibration_words=0 \
     --set language_model_revision=e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
-[ -f "$work/calibrated/config.json" ] || warraq calibrate "$work/text/validation" --model "$work/tagger" \
-    --output "$work/calibrated"
+calibrate=(warraq calibrate "$work/text/validation" --output "$work/calibrated" --overwrite)
+"${calibrate[@]}" --model "$work/tagger" --lookahead 8
+"${calibrate[@]}" --model "$work/calibrated" --lookahead 2 --max-words 12000
 python "$scripts/bundle.py" punctuator "$work/calibrated"

@@ -132,8 +132,8 @@ def test_its_own_output_gets_no_second_marks(tag):
 
 def test_capitals_are_recased_and_labels_are_left(tag):
     assert tag("WE SAW CATS IN PARIS")["text"] == "We saw cats in Paris."
-    text = tag("ANN: we saw cats in paris\nSpeaker 2: well i like cats")["text"]
-    assert text == "ANN: We saw cats in Paris.\nSpeaker 2: Well, I like cats."
+    text = tag("ANN: well i like cats\nSpeaker 2: we saw cats in paris")["text"]
+    assert text == "ANN: Well, I like cats.\nSpeaker 2: We saw cats in Paris."
 
 
 @pytest.mark.parametrize(("head", "comma"), [("", ","), ("WEBVTT\n\nNOTE we saw\n\n", ".")])
@@ -158,5 +158,6 @@ def test_the_bundled_model_in_int8_agrees_with_itself_and_with_full_precision(pu
     words = tiny.bare((data / "punctuation/validation/podcasts.txt").read_text(encoding="utf-8")).split()[:2000]
     whole = punctuate(" ".join(words), keep_case=True)["text"].split()
     full = pipeline("punctuation-restoration", precision="full", keep_case=True)(" ".join(words))["text"].split()
-    assert sum(map(str.__ne__, whole, punctuate.stream(words, keep_case=True))) <= 0.005 * len(words)
+    as_stream = punctuate(" ".join(words[:200]), keep_case=True, lookahead=2)["text"].split()
+    assert list(punctuate.stream(words[:200], keep_case=True)) == as_stream
     assert sum(map(str.__ne__, whole, full)) <= 0.01 * len(words)

@@ -211,4 +211,5 @@ def test_dtype_and_subfolder_are_honoured(saved, tmp_path):
     shutil.copytree(saved, tmp_path / "inner")
     model = type(AutoModel.from_pretrained(saved)).from_pretrained(tmp_path, subfolder="inner", dtype=torch.bfloat16)
     assert {weight.dtype for weight in model.parameters()} == {torch.bfloat16}
-    assert model(**warraq.PunctuationCollator(model)(ROWS)).loss < 2
+    batch = warraq.PunctuationCollator(model)(ROWS)
+    assert model(**batch).loss.item() == pytest.approx(AutoModel.from_pretrained(saved)(**batch).loss.item(), abs=0.05)

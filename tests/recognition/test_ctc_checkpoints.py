@@ -113,8 +113,8 @@ def test_the_cache_tells_adapters_apart(mms, command, tmp_path, monkeypatch):
     tiny.write_wav(tmp_path / "a.wav", SOUND)
     arguments = ["transcribe", tmp_path / "a.wav", "--model", mms, "--all-sound", "--language"]
     texts = {language: command(*arguments, language).out for language in ("fr", "srp-script_cyrillic")}
-    assert set(texts["fr"]) & set("éèàçùœ")
-    assert set(texts["srp-script_cyrillic"]) & set("ђжљ")
+    assert set(texts["fr"].lower()) & set("éèàçùœ")
+    assert set(texts["srp-script_cyrillic"].lower()) & set("ђжљ")
     monkeypatch.setattr("warraq_cli.models.Models._load", lambda *_: pytest.fail("the export was not used"))
     assert texts == {language: command(*arguments, language).out for language in texts}
 

@@ -52,6 +52,7 @@ class Punctuator(WarraqModel):
                 name, config=base, dtype=torch.float32, attn_implementation="eager", weights_only=True, **hub
             )
         model = cls(config, base.hidden_size)  # type: ignore[call-arg]
+        model.hub_options = access_options(hub)
         model.backbone = backbone.requires_grad_(False)
         model.tokenizer = AutoTokenizer.from_pretrained(name, **hub)
         return model.eval()
