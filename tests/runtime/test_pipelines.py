@@ -7,6 +7,7 @@ import pytest
 import tiny
 import torch
 import transformers
+from rapidfuzz import fuzz
 from transformers import pipeline
 
 import warraq
@@ -27,6 +28,14 @@ def saved(request, tmp_path):
         tiny.diacritizer(prefix_tokens=0).save_pretrained(tmp_path / "model")
         return request.param, tmp_path / "model"
     return request.param, request.getfixturevalue("head_recognizer" if request.param == "transcription" else "tagger")
+
+
+def test_a_model_exports_when_its_layers_are_large_enough_for_int8(saved, tmp_path, monkeypatch):
+    task, folder = saved
+    monkeypatch.setenv("WARRAQ_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("warraq.export.stand_ins._FEWEST_WEIGHTS", 0)
+    fast, full = (pipeline(task, model=str(folder), precision=each)(INPUTS[task])["text"] for each in ("fast", "full"))
+    assert fuzz.ratio(fast, full) > 97
 
 
 def load_other_weights(model, weights):

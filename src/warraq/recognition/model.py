@@ -95,7 +95,7 @@ class FrozenEncoderForCTC(WarraqModel):
         labels: torch.Tensor | None = None,
     ) -> CausalLMOutput:
         """Takes the processor's output, or `encoder_states` that were computed before. The loss is a mean by clip."""
-        dtype = self.projection.weight.dtype
+        dtype = self.state_mean.dtype  # an export replaces the linear layers
         if encoder_states is None:
             if input_features is None:
                 raise InputError("the model needs input_features, which the processor makes of audio")
