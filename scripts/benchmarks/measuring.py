@@ -89,7 +89,7 @@ def arabic_errors(output: str, reference: str, figure: str = "wer") -> str:
 
     pairs = list(zip(output.rstrip("\n").split("\n"), reference.split("\n"), strict=True))
     kept = [pair for pair in pairs if bare(pair[0]) == bare(pair[1])]
-    note = f"WER {diacritization_errors(*zip(*kept, strict=True))[figure]:.1f}"
+    note = f"WER {diacritization_errors(*zip(*kept, strict=True), one_convention=True)[figure]:.1f}"
     return note + f", less {len(pairs) - len(kept)} lines whose text it changed" * (len(kept) < len(pairs))
 
 

@@ -63,11 +63,14 @@ def stock_whisper() -> Callable[[Any], str]:
 
 
 def faster_whisper(model: str) -> Callable[[Any], str]:
+    """Its own decoder needs an older PyAV."""
     from faster_whisper import WhisperModel
 
+    from warraq_core.audio.decoding import load_audio
+
     whisper = WhisperModel(model, compute_type="int8", cpu_threads=os.cpu_count())
-    return lambda samples: "".join(
-        part.text for part in whisper.transcribe(samples, beam_size=1, word_timestamps=True)[0]
+    return lambda audio: "".join(
+        part.text for part in whisper.transcribe(load_audio(audio), beam_size=1, word_timestamps=True)[0]
     )
 
 

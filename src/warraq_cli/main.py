@@ -1,6 +1,7 @@
 """The `warraq` command. Only the module of the command that was typed is imported."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -52,5 +53,10 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     configure()
     status = run(sys.argv[1:])
+    # Taking the interpreter apart is a tenth of a short command's time. Only training's libraries leave work for it.
+    if "warraq" not in sys.modules:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
     gc.freeze()  # the collections at exit would walk every object of every library
     sys.exit(status)
