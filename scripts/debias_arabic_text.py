@@ -1,4 +1,4 @@
-"""Makes the text of the bundled diacritizer's closing run.
+"""Takes a bias out of the bundled diacritizers' classical text.
 
 Usage: python scripts/debias_arabic_text.py TEXT OUTPUT
 TEXT is the output of prepare_arabic_text.py. The cleaned Tashkeela has lost its sparsely marked words, so that only

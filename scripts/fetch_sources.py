@@ -24,6 +24,7 @@ COMMITS = {
     "HassanFahmy/cs224n-project": "55e6d0c608171a562964883fcdd925fbe80bbcf4",
     "linuxscout/arramooz": "b055c5dea51b8a9152e7e66a7ca3b6f713fb187d",
     "global-asp/sbc-source": "0478aa7e13165235922ca824e5f9eff43ff25fe0",
+    "motazsaad/comparableWikiCoprus": "6e4a6e274b555a3c7e9a0f35c3828691a630f4d9",
     "abdulkaderghandoura/arabic-speech-commands-dataset": "72f3438212ff6cf8fbe5ae8068361840646429bd",
     "mahmoodhamdi/nawawi_40_hadith_app": "4c7d6bdc8b225e467410ad2d1ae9f09722c30934",
     "thechangelog/transcripts": "44a0e16c5919d332e05de481919fbfca90a2c90b",
@@ -100,6 +101,10 @@ def arabic_text(sources: Sources) -> Iterator[tuple[str, str]]:
     # A dictionary's form says nothing about the ending that a word takes in a sentence.
     stems = [re.sub("[\u064b-\u0650]$", "", row[1].strip()) for row in rows]
     yield "arabic-modern/arramooz-words", vowelled_lines(stems)
+    yield (
+        "arabic-unvowelled/wikipedia",
+        "\n".join(sources.texts("motazsaad/comparableWikiCoprus", "ar-arz/20170120/ar")),
+    )
 
 
 def spoken_lines(texts: list[str]) -> str:

@@ -26,7 +26,11 @@ START = "(?<![\u0621-\u0652])"
 OVERLAP_WORDS = 6
 # How often each modern source is repeated, since there is so little of it.
 MODERN_REPEATS = {"hindawi-children": 2, "arramooz-examples": 1, "arramooz-words": 2, "storybooks": 2}
-MODERN_REPEATS |= {"tashkeela-msa-aljazeera": 6, "tashkeela-msa-enfal": 3}
+MODERN_REPEATS |= {"tashkeela-msa-aljazeera": 4, "tashkeela-msa-enfal": 2}
+SHARED_REPEATS = {"modern-news.txt": 3, "modern-speech-corpus.txt": 2, "modern-camel-names.txt.xz": 2}
+SHARED_REPEATS |= {"modern-tashkeela-books.txt.xz": 1, "modern-tashkeela-misc.txt.xz": 1}
+SHARED_REPEATS |= {"model-labelled-wikipedia.txt.xz": 3}
+SHARED_REPEATS |= {"model-written-news.txt.xz": 4, "model-written-everyday.txt.xz": 4}
 
 
 def in_convention(text: str) -> str:
@@ -101,10 +105,11 @@ def main(data: Path, extra: Path, output: Path) -> None:
     (output / "hadith.txt").write_text(without_overlap(in_convention(hadith), held_out), encoding="utf-8")
 
     modern = {extra / f"arabic-modern/{name}.txt": repeats for name, repeats in MODERN_REPEATS.items()}
-    modern |= {data / "arabic-text/train/modern-news.txt": 4, data / "arabic-text/train/modern-speech-corpus.txt": 3}
+    modern |= {data / "arabic-text/train" / name: repeats for name, repeats in SHARED_REPEATS.items()}
     for path, repeats in modern.items():
-        text = without_overlap(in_convention(path.read_text(encoding="utf-8")), held_out)
-        (output / path.name).write_text(f"{text}\n" * repeats, encoding="utf-8")
+        with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as file:
+            text = without_overlap(in_convention(file.read()), held_out)
+        (output / path.name.removesuffix(".xz")).write_text(f"{text}\n" * repeats, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    os.environ["WARRAQ_CACHE"] = os.environ.get("WARRAQ_TEST_CACHE") or str(tmp_path_factory.mktemp("cache"))
+    os.environ["WARRAQ_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     torch.set_num_threads(1)  # more only get in each other's way on models this small
 
 

@@ -21,7 +21,7 @@ from warraq.recognition.config import FrozenEncoderConfig
 from warraq.recognition.model import FrozenEncoderForCTC
 from warraq.registration import register
 from warraq_core.errors import InputError
-from warraq_core.runtime.names import DEFAULT_DIACRITIZER, DEFAULT_PUNCTUATOR
+from warraq_core.runtime.names import DEFAULT_DIACRITIZER, DEFAULT_PUNCTUATOR, LARGE_DIACRITIZER
 
 _TRAINING = {
     f"{stage.capitalize()}{suffix}": f"warraq.{stage}.{module}"
@@ -36,6 +36,7 @@ _LAZY |= {"RecognitionCollator": "warraq.recognition.examples"}
 __all__ = [
     "DEFAULT_DIACRITIZER",
     "DEFAULT_PUNCTUATOR",
+    "LARGE_DIACRITIZER",
     "CattEncoderConfig",
     "CattWhisperConfig",
     "CattWhisperForDiacritization",

@@ -80,7 +80,7 @@ class PunctuatorOptions:
 @dataclass(frozen=True)
 class DiacritizerOptions:
     preset: Annotated[
-        Literal["compact", "adapt", "lattice", "thaka", "thaka-unfrozen"] | None,
+        Literal["compact", "large", "adapt", "lattice", "thaka", "thaka-unfrozen"] | None,
         Option(help="By default compact for text, and adapt for speech or with --base."),
     ] = None
     lora_rank: Annotated[int | None, Option(min=1, help="Train a LoRA adapter, which is merged on saving.")] = None

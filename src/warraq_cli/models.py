@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, Literal
 
-from warraq_core.runtime.names import DEFAULT_DIACRITIZER, DEFAULT_PUNCTUATOR, DEFAULT_RECOGNIZER, existing
+from warraq_core.runtime.names import (
+    DEFAULT_DIACRITIZER,
+    DEFAULT_PUNCTUATOR,
+    DEFAULT_RECOGNIZER,
+    diacritizer_name,
+    existing,
+)
 
 if TYPE_CHECKING:  # a command imports only the stage that it runs, and only once its arguments are checked
     from warraq_core.diacritization.diacritizer import Diacritizer
@@ -31,7 +37,7 @@ class Models:
         """Several names make an ensemble."""
         from warraq_core.diacritization.diacritizer import Diacritizer
 
-        return Diacritizer(self._open("diacritization", names or [DEFAULT_DIACRITIZER]))
+        return Diacritizer(self._open("diacritization", [*map(diacritizer_name, names)] or [DEFAULT_DIACRITIZER]))
 
     def transcriber(
         self, name: str | None = None, punctuator: str | bool | None = None, diacritizer: str | bool | None = None

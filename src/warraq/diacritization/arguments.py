@@ -92,6 +92,19 @@ PRESETS = {
         },
         text_config={"model_type": "warraq_word_lstm"},
     ),
+    "large": Preset(
+        {"text_config.context_model": "FacebookAI/xlm-roberta-base", "text_config.dropout": 0.1},
+        {
+            **_FROM_SCRATCH,
+            "learning_rate": 1.5e-3,
+            "warmup_steps": 0.03,
+            "num_train_epochs": 2,
+            "per_device_train_batch_size": 40,
+            "window_tokens": 128,
+            "unpunctuated_share": 0.15,
+        },
+        needs_base=True,
+    ),
     "adapt": Preset(
         {},
         {

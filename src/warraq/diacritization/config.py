@@ -26,7 +26,14 @@ class CattEncoderConfig(PreTrainedConfig):
 
 
 class WordLstmConfig(PreTrainedConfig):
-    """The compact encoder: an LSTM over letters, hashed word features, and LSTMs over words."""
+    """The compact encoder: an LSTM over letters, hashed word features, and LSTMs over words.
+
+    Args:
+        context_model: Hub id or folder of a frozen text encoder, whose word states the word LSTMs also read.
+        context_revision: Its revision on the Hub.
+        context_layer: The block whose output is read, counting from 1.
+        context_size: Its width.
+    """
 
     model_type = "warraq_word_lstm"
 
@@ -36,6 +43,10 @@ class WordLstmConfig(PreTrainedConfig):
     feature_buckets: int = 131_072
     feature_size: int = 48
     dropout: float = 0.0
+    context_model: str | None = None
+    context_revision: str | None = None
+    context_layer: int = 9
+    context_size: int = 768
 
 
 class CattWhisperConfig(WarraqConfig):
@@ -99,6 +110,10 @@ class CattWhisperConfig(WarraqConfig):
     @property
     def listens(self) -> bool:
         return bool(self.prefix_tokens or self.lattice_layers)
+
+    @property
+    def reads_context(self) -> bool:
+        return bool(getattr(self.text_config, "context_model", None))
 
     @property
     def needs_only_pooled_speech(self) -> bool:

@@ -12,6 +12,7 @@ from warraq.diacritization.model import CattWhisperForDiacritization, Diacritiza
 from warraq.diacritization.processor import CattWhisperProcessor
 from warraq.hub.pretrained import WarraqModel
 from warraq_core.errors import InputError
+from warraq_core.runtime.names import diacritizer_name
 
 
 class DiacritizationEnsemble(WarraqModel):
@@ -38,7 +39,7 @@ class DiacritizationEnsemble(WarraqModel):
             model = (
                 given
                 if isinstance(given, nn.Module)
-                else AutoModel.from_pretrained(given, trust_remote_code=False, **hub)
+                else AutoModel.from_pretrained(diacritizer_name(given), trust_remote_code=False, **hub)
             )
             if not isinstance(model, DiacritizationEnsemble | CattWhisperForDiacritization):
                 raise InputError(f"a {type(model).__name__} is not a diacritizer")

@@ -23,8 +23,8 @@ class TextExamples(Examples):
         parts = [_kept_lines("\n".join(lines), min_marks_per_letter) for lines in groups(texts, _LINES_AT_ONCE)]
         if not any(len(ids) for ids, _, _ in parts):
             raise InputError(f"no line of the training text is Arabic with {min_marks_per_letter} marks a letter")
-        self.ids, self.labels, ends_line = map(np.concatenate, zip(*parts, strict=True))
-        strength = ends_line.astype(np.int8) * 3 + (self.ids >= script.COMMA) * ~script.is_letter(self.ids)
+        self.ids, self.labels, self.ends_line = map(np.concatenate, zip(*parts, strict=True))
+        strength = self.ends_line.astype(np.int8) * 3 + (self.ids >= script.COMMA) * ~script.is_letter(self.ids)
         self.bounds = np.fromiter(_cuts(strength + ~script.is_letter(self.ids), window), dtype=np.int64)
         self.lengths = np.diff(self.bounds)
 

@@ -10,6 +10,7 @@ from transformers import initialization
 from transformers.utils import ModelOutput
 
 from warraq.diacritization.config import CattWhisperConfig, WordLstmConfig
+from warraq.diacritization.context import FrozenContextEncoder
 from warraq.diacritization.loss import acoustic_loss, focal_loss
 from warraq.diacritization.processor import CattWhisperProcessor
 from warraq.diacritization.speech import AcousticHead, FrozenSpeechEncoder, SpeechPrefix, load_whisper_encoder
@@ -32,7 +33,7 @@ class DiacritizationOutput(ModelOutput):
 
 
 class CattWhisperForDiacritization(WarraqModel):
-    """Predicts each letter's marks. The frozen Whisper is loaded when audio first arrives, and is never saved."""
+    """Predicts each letter's marks. Whisper and any context encoder are loaded when first needed, and never saved."""
 
     config_class = CattWhisperConfig
     task = "diacritization"
@@ -48,6 +49,7 @@ class CattWhisperForDiacritization(WarraqModel):
         if isinstance(self.text_encoder, WordLstmEncoder) and not config.prefix_tokens:
             del self.text_encoder.prefix_input
         self._whisper = FrozenCopies[FrozenSpeechEncoder]()
+        self._context = FrozenCopies[FrozenContextEncoder]()
         self.post_init()
 
     @classmethod
@@ -59,6 +61,9 @@ class CattWhisperForDiacritization(WarraqModel):
         hub = access_options({**(start.hub_options if start else {}), **hub})
         if config.listens:
             config.speech_revision = pinned_revision(config.speech_model, config.speech_revision, **hub)
+        if config.reads_context:
+            text = config.text_config
+            text.context_revision = pinned_revision(text.context_model, text.context_revision, **hub)
         model = cls(config)
         model.hub_options = hub
         if model.speech_prefix is not None:
@@ -89,6 +94,7 @@ class CattWhisperForDiacritization(WarraqModel):
         spoken_units: torch.Tensor | None = None,
         num_items_in_batch: torch.Tensor | int | None = None,
         repeats: int = 1,
+        context_states: torch.Tensor | None = None,
     ) -> DiacritizationOutput:
         """Takes the processor's output. Rows of `input_ids` are padded with 0.
 
@@ -100,6 +106,7 @@ class CattWhisperForDiacritization(WarraqModel):
             labels: Each token's class, or -100. The loss is their mean cross-entropy.
             spoken_units: Adds the acoustic head's CTC loss, which is also divided by the count of labels.
             repeats: Gives each row of logits this many times in a row, each with its own dropout masks.
+            context_states: The context encoder's state of each word, which is otherwise computed here.
         """
         # The replicas of `DataParallel` have weights, but no `parameters()` for `self.dtype` to read.
         weight = self.text_encoder.tokens.weight
@@ -121,7 +128,11 @@ class CattWhisperForDiacritization(WarraqModel):
         if prefix is not None and prefix_gate is not None:
             prefix = prefix * prefix_gate[:, None, None]
         if input_ids is not None:
-            others = (each if each is None else each.repeat_interleave(repeats, 0) for each in (hint_ids, prefix))
+            if self.config.reads_context and context_states is None:
+                load = partial(FrozenContextEncoder, self.config.text_config, self.hub_options)
+                context_states = self._context.like(weight, load).word_states(input_ids)
+            given = hint_ids, prefix, context_states
+            others = (each if each is None else each.repeat_interleave(repeats, 0) for each in given)
             logits = self.classify(input_ids.repeat_interleave(repeats, 0), *others)
         if labels is not None and logits is not None:
             loss = focal_loss(logits, labels.repeat_interleave(repeats, 0), gamma=0, smoothing=0) / repeats
@@ -132,7 +143,11 @@ class CattWhisperForDiacritization(WarraqModel):
         return DiacritizationOutput(loss=loss, logits=logits, acoustic_logits=acoustic_logits)
 
     def classify(
-        self, input_ids: torch.Tensor, hint_ids: torch.Tensor | None = None, speech: torch.Tensor | None = None
+        self,
+        input_ids: torch.Tensor,
+        hint_ids: torch.Tensor | None = None,
+        speech: torch.Tensor | None = None,
+        context: torch.Tensor | None = None,
     ) -> torch.Tensor:
         """The text encoder's logits, given the output of `speech_prefix` or no speech."""
         if hint_ids is None or not self.config.reads_hints:
@@ -142,7 +157,7 @@ class CattWhisperForDiacritization(WarraqModel):
             placeholders = torch.full_like(input_ids[:, :1], PLACEHOLDER).expand(-1, self.config.prefix_tokens)
             prefix = self.text_encoder.tokens(placeholders)
             prefix = prefix if speech is None else prefix + speech
-        return self.classifier(self.text_encoder(input_ids, hint_ids, prefix))
+        return self.classifier(self.text_encoder(input_ids, hint_ids, prefix, *[context] * self.config.reads_context))
 
     def preprocessor(self) -> CattWhisperProcessor:
         return CattWhisperProcessor.for_config(self.config)
@@ -151,5 +166,7 @@ class CattWhisperForDiacritization(WarraqModel):
     def _init_weights(self, module: nn.Module) -> None:
         if module is self.text_encoder.tokens:
             initialization.normal_(self.text_encoder.tokens.weight)
+        elif self.config.reads_context and module is self.get_submodule("text_encoder.context_input.projection"):
+            initialization.zeros_(module.weight)
         else:
             super()._init_weights(module)

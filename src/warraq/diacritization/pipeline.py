@@ -19,7 +19,7 @@ from warraq_core.diacritization.diacritizer import DiacritizationOptions, Diacri
 from warraq_core.diacritization.lexicon import parse_lexicon
 from warraq_core.documents.text import read_lines
 from warraq_core.errors import InputError
-from warraq_core.runtime.names import DEFAULT_DIACRITIZER
+from warraq_core.runtime.names import DEFAULT_DIACRITIZER, diacritizer_name
 
 
 class DiacritizerLoader:
@@ -27,7 +27,7 @@ class DiacritizerLoader:
     def from_pretrained(name: str | os.PathLike[str], **kwargs: Any) -> Any:
         # Weights are stored in half precision to save room, and cannot be trained further in it.
         kwargs["dtype"] = torch.float32 if kwargs.get("dtype") in (None, "auto") else kwargs["dtype"]
-        return AutoModel.from_pretrained(name, **kwargs)
+        return AutoModel.from_pretrained(diacritizer_name(name), **kwargs)
 
 
 class DiacritizationPipeline(WarraqPipeline[Diacritizer]):

@@ -20,7 +20,7 @@ from warraq.training.job import TrainingJob, is_main_process
 from warraq_core.diacritization.reading import strip_marks
 from warraq_core.documents.corpus_kinds import is_speech_corpus
 from warraq_core.errors import InputError
-from warraq_core.runtime.names import existing, portable_name
+from warraq_core.runtime.names import diacritizer_name, existing, portable_name
 
 logger = logging.getLogger(__name__)
 
@@ -94,7 +94,7 @@ def _defaults(preset: Preset, start: CattWhisperForDiacritization | None) -> dic
 
 
 def _load_start(name: str) -> CattWhisperForDiacritization:
-    model = AutoModel.from_pretrained(existing(name), trust_remote_code=False)
+    model = AutoModel.from_pretrained(existing(diacritizer_name(name)), trust_remote_code=False)
     if not isinstance(model, CattWhisperForDiacritization):
         raise InputError(f"{name} is a {type(model).__name__}; training starts from a single diacritizer")
     return model
@@ -110,6 +110,12 @@ def _config(job: TrainingJob, preset: Preset, start: CattWhisperForDiacritizatio
     changes = job.config_changes(DiacritizationTrainingArguments, fields)
     if "speech_model" in changes:
         changes = {"speech_revision": None} | changes | {"speech_model": portable_name(changes["speech_model"])}
+    if context := changes.get("text_config.context_model"):
+        changes = (
+            {"text_config.context_revision": None} | changes | {"text_config.context_model": portable_name(context)}
+        )
+    if "text_config.context_model" in preset.config and "context_model" not in config["text_config"]:
+        raise InputError("only the compact text encoder can read a context encoder")
     for name, value in (preset.config | changes).items():
         (config["text_config"] if "." in name else config)[name.removeprefix("text_config.")] = value
     card = job.card(job.base, "ar", config["card"])

@@ -5,6 +5,7 @@ from torch import nn
 from torch.nn import functional
 
 from warraq.diacritization.config import CattEncoderConfig, WordLstmConfig
+from warraq.diacritization.context import ContextInput
 from warraq.diacritization.recurrent import BiLstm, pick
 from warraq_core.diacritization.script import FIRST_LETTER, MARKS, PAD, VOCABULARY_SIZE
 
@@ -98,6 +99,7 @@ class WordLstmEncoder(nn.Module):
         self.letter_mix = nn.Linear(size, feature_size)
         self.letter_lstm = BiLstm(feature_size * 3, size)
         self.word_input = nn.Linear(feature_size * 2 + size, word_size)
+        self.context_input = ContextInput(config) if config.context_model else None
         self.word_lstms = nn.ModuleList(BiLstm(word_size, word_size) for _ in range(config.num_word_layers))
         self.word_norms = nn.ModuleList(nn.LayerNorm(word_size) for _ in range(config.num_word_layers + 1))
         self.word_output = nn.Linear(word_size, size)
@@ -107,13 +109,16 @@ class WordLstmEncoder(nn.Module):
         self.expand, self.contract = nn.Linear(size, size * 2), nn.Linear(size, size)
         self.dropout = nn.Dropout(config.dropout)
 
-    def forward(self, ids: torch.Tensor, hints: torch.Tensor, prefix: torch.Tensor | None) -> torch.Tensor:
+    def forward(
+        self, ids: torch.Tensor, hints: torch.Tensor, prefix: torch.Tensor | None, context: torch.Tensor | None = None
+    ) -> torch.Tensor:
         letters = (ids >= FIRST_LETTER).long()
         present = (ids != PAD).long()
         separators = present - letters
         word_of_token = (separators.cumsum(1) - separators) * present
         word_counts = word_of_token.amax(1, keepdim=True) + 1
-        lengths = torch.zeros_like(ids).scatter_add(1, word_of_token, letters)[:, : word_counts.max()]
+        most_words = word_counts.max() if context is None else context.shape[1]
+        lengths = torch.zeros_like(ids).scatter_add(1, word_of_token, letters)[:, :most_words]
         ends = (lengths + 1).cumsum(1) - 1
         last = ids.shape[1] - 1
         starts = (ends - lengths).clamp(max=last)
@@ -126,7 +131,10 @@ class WordLstmEncoder(nn.Module):
         forwards, backwards = self.letter_lstm(inputs, token_counts)
 
         spelled = torch.cat([features, pick(forwards, ends.clamp(max=last)), pick(backwards, starts)], dim=-1)
-        words = self._read_words(self.word_input(spelled), word_counts, prefix)
+        words = self.word_input(spelled)
+        if self.context_input is not None:
+            words = words + self.context_input(context, word_counts)
+        words = self._read_words(words, word_counts, prefix)
         states = self.letter_norm(torch.cat([forwards, backwards], dim=-1))
         states = self.dropout(self.context_norm(states + pick(self.word_output(words), word_of_token)))
         states = self.mixed_norm(states + _LSTM_GAIN * torch.cat(self.context_lstm(states, token_counts), dim=-1))

@@ -11,6 +11,8 @@ from torch import nn
 
 from warraq.corpora.rows import Rows
 from warraq.diacritization.arguments import DiacritizationTrainingArguments
+from warraq.diacritization.context import FrozenContextEncoder
+from warraq.diacritization.context_examples import ContextExamples
 from warraq.diacritization.examples import TextExamples, WholeRows, hide_punctuation, reveal_hints
 from warraq.diacritization.front_end import SpeechFrontEnd
 from warraq.diacritization.loss import acoustic_loss, focal_loss, r_drop_loss
@@ -49,7 +51,7 @@ class DiacritizationTrainer(WarraqTrainer):
             return SpeechExamples(rows, self._front_end, perturbation, args.cached_copies, args.min_marks_per_letter)
         if self.args.freeze_text_encoder:
             raise InputError("with the text encoder frozen, training needs recordings and a model that listens")
-        return TextExamples(column(rows, "text"), self.args.window_tokens, self.args.min_marks_per_letter)
+        return self._text_examples(rows, self.args.min_marks_per_letter)
 
     def prepare_evaluation(self, rows: Rows, every_row: bool) -> Examples:
         if self._uses_sound(rows):
@@ -58,8 +60,17 @@ class DiacritizationTrainer(WarraqTrainer):
             # Recordings that are all too long for a loss are still scored through the pipeline.
             with suppress(NoUsableClipError):
                 return SpeechExamples(rows, self._front_end, Perturbation(), every_row=every_row)
-        texts = column(rows, "text")
-        return WholeRows(texts) if every_row else TextExamples(texts, self.args.window_tokens, 0)
+        return WholeRows(column(rows, "text")) if every_row else self._text_examples(rows, 0)
+
+    def _text_examples(self, rows: Rows, min_marks_per_letter: float) -> Examples:
+        model, examples = (
+            self.bare_model,
+            TextExamples(column(rows, "text"), self.args.window_tokens, min_marks_per_letter),
+        )
+        if not model.config.reads_context:
+            return examples
+        encoder = FrozenContextEncoder(model.config.text_config, model.hub_options)
+        return ContextExamples(examples, encoder.to(self.args.device))
 
     def _uses_sound(self, rows: Rows) -> bool:
         return len(rows) > 0 and rows[0].get("audio") is not None and self.bare_model.config.listens

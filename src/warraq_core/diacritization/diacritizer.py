@@ -9,6 +9,7 @@ import numpy as np
 from warraq_core.audio.decoding import Audio, stream_audio
 from warraq_core.audio.progress import audio_progress
 from warraq_core.diacritization.choice import Endings, allowed_marks
+from warraq_core.diacritization.encoders import TextEncoders
 from warraq_core.diacritization.evidence import Weighing, weigh_sound
 from warraq_core.diacritization.lexicon import Lexicon
 from warraq_core.diacritization.marking import Belief, Part, apply_lexicon, mark_texts
@@ -69,13 +70,15 @@ _DEFAULTS = DiacritizationOptions()
 class Diacritizer:
     def __init__(self, parts: Parts) -> None:
         self.parts, self.settings = parts, DiacritizerSettings.of(**parts.settings)
+        self.encoders = TextEncoders(self.settings, parts)
         self.listens = any(member.listens for member in self.settings.members)
 
     def diacritize(
         self, inputs: Sequence[tuple[str | Document, Audio | None]], options: DiacritizationOptions = _DEFAULTS
     ) -> list[dict[str, Any]]:
         """A result for each text and its recording, if it has one."""
-        scorer = TextScorer(self.settings, self.parts, options.passes or self.settings.passes, not options.all_passes)
+        passes = options.passes or self.settings.passes
+        scorer = TextScorer(self.settings, self.encoders, passes, not options.all_passes)
         if options.spell_numbers or options.return_ipa or options.return_html:
             from warraq_core.diacritization.rewriting import rewrite
 
@@ -121,7 +124,7 @@ class Diacritizer:
         emissions = np.mean([each[: min(map(len, by_member))] for each in by_member], axis=0)
         prior = np.where(allowed_marks(reading), (fused if recording.prefixes else from_text) + 1e-12, 0)
         evidence = weigh_sound(reading.ids, prior / prior.sum(1, keepdims=True), emissions, Weighing())
-        if not evidence.fits(reading.ids, listener.min_fit):
+        if not evidence.fits(reading.ids, emissions, listener.min_fit):
             return Belief(from_text, from_text, evidence)
         combined = prior * evidence.likelihoods**listener.acoustic_weight
         return Belief(combined / combined.sum(1, keepdims=True), from_text, evidence, used_audio=True)

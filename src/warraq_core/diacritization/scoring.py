@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from warraq_core.diacritization import script
+from warraq_core.diacritization.encoders import TextEncoders
 from warraq_core.diacritization.passes import average_passes
 from warraq_core.diacritization.reading import Reading
 from warraq_core.diacritization.recording import EncodedRecording
 from warraq_core.diacritization.settings import DiacritizerSettings
 from warraq_core.diacritization.windows import TOKENS_AT_ONCE, Window, score_lines, windows
 from warraq_core.runtime.batching import sorted_batches
-from warraq_core.runtime.runner import Parts
 
 
 @dataclass(frozen=True)
 class TextScorer:
     settings: DiacritizerSettings
-    parts: Parts
+    encoders: TextEncoders
     passes: int
     stop_early: bool
 
@@ -26,8 +26,7 @@ class TextScorer:
         if self._samples:
             return [self._by_window(reading, reading.ends_line, {}) for reading in readings]
         by_member = (
-            score_lines(readings, self.parts.runner(f"text{number}"), silence)
-            for number, silence in enumerate(self._silences)
+            score_lines(readings, self.encoders.of(number), silence) for number, silence in enumerate(self._silences)
         )
         return [each[0] if len(each) == 1 else np.mean(each, axis=0) for each in zip(*by_member, strict=True)]
 
@@ -56,13 +55,13 @@ class TextScorer:
     def _score_window(self, reading: Reading, window: Window, speech: list[np.ndarray]) -> np.ndarray:
         text = reading.ids[None, window.tokens], reading.marks[None, window.tokens]
         if not self._samples:
-            rows = [self.parts.runner(f"text{number}")(*text, prefix)[0][0] for number, prefix in enumerate(speech)]
+            rows = [self.encoders.of(number)(*text, prefix)[0][0] for number, prefix in enumerate(speech)]
             return np.mean(rows, axis=0)[window.inner]
         # Each window starts from the same seed, so that no result depends on what was asked before, or meanwhile.
         seeds = np.random.default_rng(self.settings.seed)
 
         def sample_member(number: int, count: int) -> np.ndarray:
-            sample, prefix = self.parts.runner(f"dropout{number}"), speech[number]
+            sample, prefix = self.encoders.of(number, "dropout"), speech[number]
             batches = sorted_batches([text[0].shape[1] + prefix.shape[1]] * count, TOKENS_AT_ONCE)
             repeated = ([each.repeat(len(batch), axis=0) for each in text] for batch in batches)
             return np.concatenate([sample(*rows, prefix, seeds.integers(2**62, size=1))[0] for rows in repeated])

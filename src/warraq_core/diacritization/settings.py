@@ -18,6 +18,7 @@ class MemberSettings:
     acoustic_weight: float
     min_fit: float
     follows_rules: bool
+    reads_context: bool
 
     @property
     def listens(self) -> bool:

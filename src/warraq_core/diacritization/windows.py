@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from warraq_core.diacritization import script
+from warraq_core.diacritization.encoders import TextEncoder
 from warraq_core.diacritization.reading import Reading
 from warraq_core.runtime.batching import pad, sorted_batches
-from warraq_core.runtime.runner import Runner
 
 _WINDOW, _MARGIN = 500, 50
 TOKENS_AT_ONCE = 3000
@@ -38,7 +38,7 @@ def windows(ends: np.ndarray, longest: int = _WINDOW) -> list[Window]:
     return found
 
 
-def score_lines(readings: Sequence[Reading], runner: Runner, silence: np.ndarray) -> list[np.ndarray]:
+def score_lines(readings: Sequence[Reading], encoder: TextEncoder, silence: np.ndarray) -> list[np.ndarray]:
     """Each token's probabilities on text alone. Every line is read on its own."""
     results = [np.empty((len(reading.ids), len(script.MARKS)), np.float32) for reading in readings]
     work = [
@@ -51,6 +51,6 @@ def score_lines(readings: Sequence[Reading], runner: Runner, silence: np.ndarray
         chosen = [work[index] for index in batch]
         ids = pad([reading.ids[window.tokens] for reading, _, window in chosen])
         hints = pad([reading.marks[window.tokens] for reading, _, window in chosen])
-        for (_, result, window), row in zip(chosen, runner(ids, hints, silence)[0], strict=True):
+        for (_, result, window), row in zip(chosen, encoder(ids, hints, silence)[0], strict=True):
             result[window.kept] = row[window.inner]
     return results

@@ -10,6 +10,12 @@ from warraq_core.runtime.files import BUNDLED
 STUB_MODULE = "modeling_warraq"
 DEFAULT_RECOGNIZER = "openai/whisper-large-v3-turbo"
 DEFAULT_PUNCTUATOR, DEFAULT_DIACRITIZER = str(BUNDLED / "punctuator"), str(BUNDLED / "diacritizer")
+LARGE_DIACRITIZER = str(BUNDLED / "large-diacritizer")
+
+
+def diacritizer_name(name: str | os.PathLike[str]) -> str:
+    """ "large" stands for the bundled model. A folder of that name is "./large"."""
+    return LARGE_DIACRITIZER if name == "large" else str(name)
 
 
 def is_local(name: str) -> bool:
