@@ -97,5 +97,21 @@ def test_a_long_recording_is_windowed_and_every_word_is_placed(monkeypatch):
 
 
 def test_other_words_do_not_fit():
-    reading, heard = hear("كتب الطالب الدرس", spoken("شَجَعَ فَهِمُوا نَظَمَ صَعِقَ"))
-    assert not heard.fits(reading.ids, 0.4)
+    emissions = spoken("شَجَعَ فَهِمُوا نَظَمَ صَعِقَ")
+    reading, heard = hear("كتب الطالب الدرس", emissions)
+    assert not heard.fits(reading.ids, emissions, 0.4)
+
+
+def test_a_few_common_letters_found_in_a_long_clip_are_put_down_to_chance():
+    emissions = spoken("شَجَعَ فَهِمُوا نَظَمَ صَعِقَ " * 3 + "مَالَ " + "حَضَرَ قَطَفُوا ذَبَحَ " * 3)
+    reading, heard = hear("مال", emissions)
+    assert heard.fit > 0.5
+    assert not heard.fits(reading.ids, emissions, 0.5)
+    reading, heard = hear("مال حضر قطفوا", emissions)
+    assert heard.fits(reading.ids, emissions, 0.5)
+
+
+def test_a_word_takes_neither_the_time_nor_the_vowels_of_another_that_was_said_in_its_place():
+    reading, heard = hear("كتب سمعنا درس", spoken("كُتِبَ جُمِلُوا دُرِسَ"))
+    assert np.isnan(heard.times[1]).all()
+    assert (heard.likelihoods[script.word_numbers(reading.ids) == 1] == 1).all()

@@ -49,6 +49,16 @@ def rows(data):
     return list(warraq.read_speech_corpus([data / "arabic-recitation/validation"]))[:30]
 
 
+def test_a_few_words_do_not_fit_unrelated_longer_clips(diacritize, rows, data):
+    texts = [
+        " ".join(row["text"].split()[:3]) for row in warraq.read_speech_corpus([data / "arabic-voices/validation"])
+    ]
+    english = list(warraq.read_speech_corpus([data / "ljspeech/validation"]))[:10]
+    clips = [row["audio"] for row in (*rows[:10], *english)] * 3
+    results = diacritize([{"text": strip_marks(text), "audio": clip} for text, clip in zip(texts, clips, strict=False)])
+    assert [result["text"] for result in results if result["used_audio"]] == []
+
+
 def test_a_long_recording_with_extra_speech_and_unspoken_text(diacritize, rows):
     spoken, written = rows[:12] + rows[14:], rows[:20] + rows[22:]
     clips = [load_audio(row["audio"]) for row in spoken]

@@ -13,6 +13,12 @@ _ANCHOR_LETTERS = 6
 _MOST_CELLS = 600_000
 
 
+def letter_onsets(emissions: np.ndarray, units: Units) -> np.ndarray:
+    """The first frame of each letter that the model hears unaided."""
+    best, others = emissions.argmax(1), [units.blank, *units.sounds, *units.silent]
+    return np.flatnonzero((np.diff(best, prepend=-1) != 0) & ~np.isin(best, others))
+
+
 def anchored_windows(
     emissions: np.ndarray, letters: np.ndarray, word_starts: np.ndarray, units: Units
 ) -> Iterator[tuple[slice, slice]]:
@@ -37,11 +43,8 @@ def _anchors(
     """The frame and number of each word that starts inside a run of agreeing letters."""
     from rapidfuzz.distance import Levenshtein
 
-    best = emissions.argmax(1)
-    onsets = np.flatnonzero(
-        (np.diff(best, prepend=-1) != 0) & ~np.isin(best, [units.blank, *units.sounds, *units.silent])
-    )
-    heard, written = best[onsets].tolist(), letters.tolist()
+    onsets = letter_onsets(emissions, units)
+    heard, written = emissions[onsets].argmax(1).tolist(), letters.tolist()
     for run in Levenshtein.opcodes(heard, written, score_hint=len(written) // 4).as_matching_blocks():
         if run.size >= _ANCHOR_LETTERS:
             first, end = np.searchsorted(word_starts, (run.b + 2, run.b + run.size - 1))

@@ -4,9 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from warraq_core.alignment.anchors import letter_onsets
+from warraq_core.alignment.chance import beats_chance
 from warraq_core.alignment.placing import place_words
 from warraq_core.diacritization import script
-from warraq_core.diacritization.sounds import FRAME_SECONDS, SOUND_COUNT, UNITS, before_written_pause, sounds_of
+from warraq_core.diacritization.sounds import (
+    FRAME_SECONDS,
+    FREQUENCIES,
+    SOUND_COUNT,
+    UNITS,
+    before_written_pause,
+    sounds_of,
+)
 
 PAUSE_SECONDS = 0.3
 
@@ -26,6 +35,8 @@ class Weighing:
     dropped_at_pause: float = 0.9
     word_fit: tuple[float, float] = (0.3, 0.8)
     """A word's sound counts for nothing at the first fit, and in full at the second."""
+    least_word_fit: float = 0.5
+    """Below it, the sound is more likely another word's, and the word gets neither its vowels nor its time."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +52,19 @@ class SoundEvidence:
     def before_pause(self) -> np.ndarray:
         return np.append(self.times[1:, 0], np.inf) - self.times[:, 1] >= PAUSE_SECONDS
 
-    def fits(self, ids: np.ndarray, min_fit: float) -> bool:
-        """Whether the recording is of this text, or of some twenty words of it in a row."""
+    def fits(self, ids: np.ndarray, emissions: np.ndarray, min_fit: float) -> bool:
+        """Whether the recording is of this text, or of some twenty words of it in a row, and not just by chance."""
         run, lengths = np.ones(min(20, len(self.word_fits))), np.bincount(script.word_numbers(ids)) - 1
         heard, written = (np.convolve(each, run, "valid") for each in (self.word_fits * lengths, lengths))
-        return bool((heard / written).max() >= min_fit)
+        first = int((heard / written).argmax())
+        words = slice(first, first + len(run))
+        if heard[first] / written[first] < min_fit or np.isnan(self.times[words]).all():
+            return False
+        onsets = letter_onsets(emissions, UNITS)
+        start, end = np.nanmin(self.times[words]) - PAUSE_SECONDS, np.nanmax(self.times[words]) + PAUSE_SECONDS
+        near = onsets[(onsets * FRAME_SECONDS >= start) & (onsets * FRAME_SECONDS <= end)]
+        letters = ids[script.is_letter(ids)][lengths[:first].sum() : lengths[: words.stop].sum()]
+        return beats_chance(emissions[near], letters, FREQUENCIES, places=int(lengths.sum()) * len(onsets))
 
 
 def weigh_sound(ids: np.ndarray, probabilities: np.ndarray, emissions: np.ndarray, weighing: Weighing) -> SoundEvidence:
@@ -65,15 +84,16 @@ def weigh_sound(ids: np.ndarray, probabilities: np.ndarray, emissions: np.ndarra
     evidence = placing.sounds / prior + 1e-30
     evidence = evidence / evidence.max(1, keepdims=True) + weighing.floor
     evidence[:, script.SHADDA_ID :] += weighing.missed_shadda * evidence[:, : script.SUKUN_ID]
-    times, fit = placing.word_frames * FRAME_SECONDS, float(placing.support.mean())
-    weighed = SoundEvidence(np.ones_like(probabilities), word_fits, times, fit)
+    is_spoken = word_fits >= weighing.least_word_fit
+    times = np.where(is_spoken[:, None], placing.word_frames * FRAME_SECONDS, np.nan)
+    weighed = SoundEvidence(np.ones_like(probabilities), word_fits, times, float(placing.support.mean()))
 
     word_of_letter = script.word_numbers(ids)[places]
     pauses = before_written_pause(ids)[places] | weighed.before_pause()[word_of_letter]
     dropped = np.where(pauses, weighing.dropped_at_pause, weighing.dropped_ending)[:, None]
     likelihoods = (1 - dropped) * np.take_along_axis(evidence, as_written, 1)
     likelihoods += dropped * np.take_along_axis(evidence, at_pause, 1)
-    trust = np.interp(word_fits, weighing.word_fit, (0, 1))
+    trust = np.interp(word_fits, weighing.word_fit, (0, 1)) * is_spoken
     weighed.likelihoods[places] = likelihoods ** trust[word_of_letter, None]
     return weighed
 

@@ -13,6 +13,9 @@ BLANK = script.PAD
 FIRST_SOUND = script.VOCABULARY_SIZE
 UNIT_COUNT = FIRST_SOUND + SOUND_COUNT
 UNITS = Units(BLANK, sounds=range(FIRST_SOUND + 1, UNIT_COUNT))
+# In a thousand letters of modern text, in the order of `script.LETTERS`.
+_LETTER_COUNTS = (4, 1, 21, 1, 8, 6, 145, 38, 33, 54, 7, 15, 18, 9, 30, 4, 50, 8, 27, 11, 11, 7, 11, 2, 35, 6, 28, 24)
+FREQUENCIES = np.pad([*_LETTER_COUNTS, 15, 104, 62, 51, 23, 55, 10, 68], (script.FIRST_LETTER, SOUND_COUNT)) / 1000
 
 
 def sounds_of(ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
