@@ -68,7 +68,7 @@ def faster_whisper(model: str) -> Callable[[Any], str]:
 
     from warraq_core.audio.decoding import load_audio
 
-    whisper = WhisperModel(model, compute_type="int8", cpu_threads=os.cpu_count())
+    whisper = WhisperModel(model, compute_type="int8", cpu_threads=len(os.sched_getaffinity(0)))
     return lambda audio: "".join(
         part.text for part in whisper.transcribe(load_audio(audio), beam_size=1, word_timestamps=True)[0]
     )

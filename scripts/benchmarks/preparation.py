@@ -42,10 +42,15 @@ def prepare(inputs: Inputs) -> None:
     _write_corpora(inputs)
     _train_recognizers(inputs)
     _export(inputs)
-    for size, name in WHISPERS.items():
-        if not (converted := inputs.work / f"faster-whisper-{size}").exists():
-            converter = TransformersConverter(name, copy_files=["tokenizer.json", "preprocessor_config.json"])
-            converter.convert(converted, quantization="int8")
+    for size in WHISPERS:
+        converted_whisper(inputs.work, size)
+
+
+def converted_whisper(work: Path, size: str) -> Path:
+    if not (folder := work / f"faster-whisper-{size}").exists():
+        converter = TransformersConverter(WHISPERS[size], copy_files=["tokenizer.json", "preprocessor_config.json"])
+        converter.convert(folder, quantization="int8")
+    return folder
 
 
 def _write_texts(inputs: Inputs, name: str, text: str) -> None:

@@ -108,6 +108,19 @@ def test_an_utterance_that_was_passed_over_is_heard_again(skipped):
     assert joined(recognize(scripted, utterances(3)).words) == "".join(map(sentence, range(3))).strip()
 
 
+def test_speech_that_was_passed_over_with_no_pause_around_it_is_heard_again():
+    class Jumping(Scripted):
+        def encode(self, speech):
+            sound = super().encode(utterances(int(speech.samples.max()) + 1).part(int(speech.samples.min())))
+            self.frames = np.minimum(self.frames, 50 * speech.seconds - 6).tolist()
+            return sound
+
+    samples = np.repeat(np.arange(4, dtype=np.float32), 3 * RATE)
+    scripted = Jumping(lambda heard: (["" if n in (1, 2) and len(heard) == 4 else sentence(n) for n in heard], 20.0))
+    found = joined(recognize(scripted, Speech.whole(samples)).words)
+    assert all(sentence(n).strip() in found for n in range(4))
+
+
 def test_words_with_wrong_times_do_not_come_twice():
     scripted = Scripted(lambda heard: (list(map(sentence, heard)), 20.0), misplaces=True)
     assert joined(recognize(scripted, utterances(2)).words) == "".join(map(sentence, range(2))).strip()

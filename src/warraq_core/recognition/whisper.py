@@ -25,6 +25,7 @@ _NO_SPEECH = 0.6
 # A piece that fails is tried in halves down to these lengths, so that less of it is lost.
 _SHORTEST_RETRIED = {"unfinished": 4.0, "repetitive": 6.0, "unlikely": 14.0}
 _SHORTEST_SKIPPED_SECONDS, _SAME_TEXT = 1.0, 70
+_LONGEST_WORD_SECONDS, _SHORTEST_HALVED_SECONDS = 3.0, 8.0
 Sound = list[np.ndarray]
 Found = list[TimedWord | LeftOut]
 
@@ -88,7 +89,11 @@ class WhisperRecognizer:
         if fault:
             return [] if is_noise else [LeftOut(speech.stretches[0].start, speech.stretches[-1].end, fault)]
         words = words_of(draft, speech, self.tokenizer, self.settings.end_token, code)
-        return _completed(speech, words, again) if words and self.settings.aligns else [*in_recording(words, speech)]
+        if not (words and self.settings.aligns):
+            return [*in_recording(words, speech)]
+        if speech.seconds > _SHORTEST_HALVED_SECONDS and _jumps_ahead(speech, words):
+            return [each for half in speech.halves() for each in again(half)]
+        return _completed(speech, words, again)
 
     def _best_draft(
         self, sound: Sound, seconds: float, codes: list[str], prompt: list[int]
@@ -137,6 +142,15 @@ class WhisperRecognizer:
         if count < len(terms):
             logger.warning("Whisper has room for only the first %d of the vocabulary's %d terms", count, len(terms))
         return [self.settings.prompt_token, *(token for term in terms[:count] for token in term)]
+
+
+def _jumps_ahead(speech: Speech, words: Sequence[TimedWord]) -> bool:
+    """Whether unbroken speech goes on for longer than any word would, with no new one starting."""
+    for number, own in groupby(words, lambda word: speech.stretch_at((word.start + word.end) / 2)):
+        stretch, starts = speech.stretches[number], [word.start + speech.shifts[number] for word in own]
+        if np.diff([stretch.start, *starts, stretch.end]).max() > _LONGEST_WORD_SECONDS:
+            return True
+    return False
 
 
 def _completed(speech: Speech, words: Sequence[TimedWord], again: Callable[[Speech], Found]) -> Found:
