@@ -167,6 +167,6 @@ class CattWhisperForDiacritization(WarraqModel):
         if module is self.text_encoder.tokens:
             initialization.normal_(self.text_encoder.tokens.weight)
         elif self.config.reads_context and module is self.get_submodule("text_encoder.context_input.projection"):
-            initialization.zeros_(module.weight)
+            initialization.zeros_(module.get_parameter("weight"))
         else:
             super()._init_weights(module)

@@ -78,7 +78,8 @@ def ctc_parts(
         return _stock_runner(adapted(name), precision, features)
 
     def adapter_alphabet(name: str) -> bytes:
-        alphabet = Alphabet.of_vocabulary(by_adapter[name], tokenizer, adapted(name).config.vocab_size)
+        size = len(adapted(name).get_parameter("lm_head.bias"))
+        alphabet = Alphabet.of_vocabulary(by_adapter[name], tokenizer, size)
         return json.dumps(asdict(alphabet)).encode()
 
     files: Files = {}

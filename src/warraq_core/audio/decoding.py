@@ -30,8 +30,8 @@ def stream_audio(source: Audio) -> Iterator[np.ndarray]:
     A bare array is taken to be at 16 kHz, as in the stock pipelines. A cell with `start` and `end`, in seconds,
     stands for that part of its file.
     """
-    if hasattr(source, "get_all_samples"):  # a cell that `datasets` decodes itself
-        decoded = source.get_all_samples()
+    if decode := getattr(source, "get_all_samples", None):  # a cell that `datasets` decodes itself
+        decoded = decode()
         source = (decoded.data, decoded.sample_rate)
     if isinstance(source, Mapping):
         samples = source.get("array", source.get("raw"))

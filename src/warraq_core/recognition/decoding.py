@@ -101,7 +101,7 @@ def beam_search(
     beam: dict[tuple[int, ...], list[Any]] = {(): [1.0, 0.0, ngram.start(delimiter) if ngram else 0, Terms.start, ()]}
     for frame, row in enumerate(probabilities.tolist()):
         likely = [token for token, value in enumerate(row) if value >= _LEAST_LIKELY and alphabet.spellings[token]]
-        grown = {
+        grown: dict[tuple[int, ...], list[Any]] = {
             tokens: [(blank + voiced) * row[alphabet.blank], voiced * row[tokens[-1]] if tokens else 0.0, *rest]
             for tokens, (blank, voiced, *rest) in beam.items()
         }

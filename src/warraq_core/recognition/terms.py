@@ -104,7 +104,7 @@ class Terms:
 def _rewritten(heard: Sequence[TimedWord], term: str) -> list[TimedWord]:
     """With the marks that the model put around it."""
     text = joined(heard)
-    opening, closing = _AROUND.fullmatch(text).groups()  # type: ignore[union-attr]
+    opening, closing = _AROUND.fullmatch(text).groups()
     spelled = opening + term.removeprefix(opening).removesuffix(closing) + closing
     least = min((word.confidence for word in heard if word.confidence is not None), default=None)
     words = timed_words([TimedWord(spelled, heard[0].start, heard[-1].end, least)])
