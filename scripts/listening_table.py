@@ -1,49 +1,49 @@
-"""What the bundled diacritizer gains from a recording, and what it loses to a wrong one.
+"""What a diacritizer gains from a recording, and how often it believes one of something else.
 
-Usage: python scripts/listening_table.py DATA
+Usage: python scripts/listening_table.py DATA [MODEL]
 Prints a Markdown table of word error rates on marked letters.
 """
 
+import random
 import sys
 from pathlib import Path
-
-import numpy as np
 
 import warraq
 from warraq.diacritization.evaluation import evaluate_diacritizer
 from warraq.diacritization.pipeline import DiacritizationPipeline
-from warraq_core.audio.decoding import SAMPLE_RATE
+from warraq_core.diacritization.reading import strip_marks
 
-NOISE = np.random.default_rng(0).normal(0, 0.1, 4 * SAMPLE_RATE)
+UNRELATED_CLIPS = {"arabic-course/train": 250, "ljspeech/validation": 50}
 
 
-def main(data: Path) -> None:
-    diacritize = DiacritizationPipeline.load()
-    print("| Set | Text alone | With audio | Odd rows: text alone | With audio | Another clip | Silence | Noise |")
-    print("|---" * 8 + "|")
-    for name in ("recitation", "reading", "voices"):
+def unrelated_pairs(data: Path) -> list[dict]:
+    """Three or four words of the course, each against a clip that has none of them."""
+    generator, pairs = random.Random(0), []
+    lines = [strip_marks(text).split() for text in warraq.read_speech_corpus([data / "arabic-course/train"])["text"]]
+    runs = [words[: 3 + number % 2] for number, words in enumerate(lines) if len(words) > 3]
+    for name, count in UNRELATED_CLIPS.items():
+        for row in generator.sample(list(warraq.read_speech_corpus([data / name])), count):
+            spoken = strip_marks(row["text"])
+            words = generator.choice([run for run in runs if not any(word in spoken for word in run)])
+            pairs.append({"text": " ".join(words), "audio": row["audio"]})
+    return pairs
+
+
+def main(data: Path, *model: str) -> None:
+    diacritize = DiacritizationPipeline.load(*model)
+    print("| Set | Text alone | With audio | Odd rows: text alone | With audio |\n" + "|---" * 5 + "|")
+    for name in ("recitation", "reading", "voices", "course"):
         rows = list(warraq.read_speech_corpus([data / f"arabic-{name}/validation"]))
-        others = [
-            next(other["audio"] for other in rows[number:] + rows if other["text"] != row["text"])
-            for number, row in enumerate(rows)
+        whole = [
+            evaluate_diacritizer(diacritize, each).comparison for each in ([r | {"audio": None} for r in rows], rows)
         ]
-        sounds = [
-            [None] * len(rows),
-            [row["audio"] for row in rows],
-            others,
-            [NOISE * 0] * len(rows),
-            [NOISE] * len(rows),
-        ]
-        text, heard, *wrong = (
-            evaluate_diacritizer(
-                diacritize, [row | {"audio": a} for row, a in zip(rows, audio, strict=True)]
-            ).comparison
-            for audio in sounds
+        odd = [each.select(range(1, len(rows), 2)) for each in whole]
+        print(
+            f"| {name} | {' | '.join(format(each.scores()['wer_marked'], '.1f') for each in whole + odd)} |", flush=True
         )
-        odd = [each.select(range(1, len(rows), 2)) for each in (text, heard)]
-        rates = (f"{each.scores()['wer_marked']:.1f}" for each in (text, heard, *odd, *wrong))
-        print(f"| {name} | {' | '.join(rates)} |", flush=True)
+    believed = [result["used_audio"] for result in diacritize(unrelated_pairs(data))]
+    print(f"\nUnrelated clips that were used: {sum(believed)} of {len(believed)}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])

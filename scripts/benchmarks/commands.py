@@ -40,8 +40,8 @@ def diacritize_text_peer(inputs: Inputs) -> Timing:
     return timed_command("text2tashkeel", [*_PEER, "text2tashkeel", _ARABIC], runs=20)
 
 
-def diacritize_file(inputs: Inputs, name: str = "arabic-1") -> Timing:
-    command = [*WARRAQ, "diacritize", inputs.file(f"{name}.bare.txt")]
+def diacritize_file(inputs: Inputs, name: str = "arabic-1", *options: str) -> Timing:
+    command = [*WARRAQ, "diacritize", inputs.file(f"{name}.bare.txt"), *options]
     return timed_command("Warraq", command, _against(inputs, name, arabic_errors))
 
 
@@ -97,6 +97,16 @@ def turbo(inputs: Inputs, name: str) -> Timing:
 def turbo_peer(inputs: Inputs, name: str) -> Timing:
     command = [*_PEER, "faster_whisper", inputs.file(f"{name}.wav"), inputs.work / "faster-whisper-turbo"]
     return timed_command("faster-whisper, int8", command, _against(inputs, name, character_errors), runs=_runs(name))
+
+
+def turbo_corpus(inputs: Inputs) -> Timing:
+    command = [*WARRAQ, "transcribe", inputs.file("turkish.csv"), "--punctuator=none", "--diacritizer=none"]
+    return timed_command("Warraq", command)
+
+
+def turbo_corpus_peer(inputs: Inputs) -> Timing:
+    command = [*_PEER, "faster_whisper_corpus", inputs.file("turkish.csv"), inputs.work / "faster-whisper-turbo"]
+    return timed_command("faster-whisper, int8", command)
 
 
 def _runs(name: str) -> int:

@@ -1,6 +1,6 @@
 """What users would pick instead, each as a function from its input to its text.
 
-As a program: python peers.py NAME INPUT [MODEL], where INPUT is a text, a .txt file or a recording.
+As a program: python peers.py NAME INPUT [MODEL], where INPUT is a text, a .txt file, a recording or a table of them.
 """
 
 import os
@@ -71,6 +71,15 @@ def faster_whisper(model: str) -> Callable[[Any], str]:
     whisper = WhisperModel(model, compute_type="int8", cpu_threads=len(os.sched_getaffinity(0)))
     return lambda audio: "".join(
         part.text for part in whisper.transcribe(load_audio(audio), beam_size=1, word_timestamps=True)[0]
+    )
+
+
+def faster_whisper_corpus(model: str) -> Callable[[Any], str]:
+    import csv
+
+    transcribe = faster_whisper(model)
+    return lambda table: "\n".join(
+        transcribe(row["file_name"]) for row in csv.DictReader(Path(table).read_text(encoding="utf-8").splitlines())
     )
 
 

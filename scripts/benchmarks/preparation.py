@@ -91,6 +91,8 @@ def _write_corpora(inputs: Inputs) -> None:
     for count in (300, 3000):
         rows = [("recitation-60.wav", text, number / 10, number / 10 + 0.5) for number in range(count)]
         _write_table(inputs.file(f"corpus-{count}.csv"), [("file_name", "text", "start", "end"), *rows])
+    turkish = [(row["audio"]["path"], row["text"]) for row in islice(inputs.clips("voices/tr"), 16)]
+    _write_table(inputs.file("turkish.csv"), [("file_name", "text"), *turkish])
 
 
 def _train_recognizers(inputs: Inputs) -> None:
@@ -111,7 +113,7 @@ def _train_recognizers(inputs: Inputs) -> None:
 def _export(inputs: Inputs) -> None:
     clip = inputs.file("recitation-clip.wav")
     commands = [
-        ["diacritize", "--text", "كتب"],
+        *(["diacritize", "--text", "كتب", "--model", model] for model in ("compact", "large")),
         *(
             ["diacritize", "--text", "كتب", "--audio", clip, *model]
             for model in ([], ["--model", inputs.work / "ensemble"])
