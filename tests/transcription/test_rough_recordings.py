@@ -50,6 +50,16 @@ def test_no_recogniser_is_given_sound_that_is_not_speech(sound):
     assert pieces_of(sound) == []
 
 
+def test_a_moment_of_doubt_is_not_speech_but_a_lone_word_is(speak):
+    time = np.arange(6 * RATE) / RATE
+    beeps = [0.2 * np.sin(2 * np.pi * pitch * time) for pitch in range(100, 2000, 100)]
+    sounds = [np.concatenate([tiny.noise(3) / 5, beep], dtype=np.float32) for beep in beeps]
+    assert [piece for sound in sounds for piece in pieces_of(sound)] == []
+    for word, voice in (("no", "en"), ("evet", "tr"), ("نعم", "ar")):
+        sound = np.concatenate([silence(3), speak(word, voice), silence(3)])
+        assert len(pieces_of(sound + tiny.noise(7)[: len(sound)] / 10)) == 1
+
+
 def test_speech_is_packed_across_pauses_only_where_that_saves_work(speak):
     samples = np.concatenate([part for text in ENGLISH * 5 for part in (speak(text, "en"), silence(4))])
     assert len(pieces_of(samples, fills=False)) == 15

@@ -19,14 +19,16 @@ _LEVELLED_FRAMES, _LEVEL, _QUIETEST = 12, 0.1, 1e-4
 # Speech must be plain somewhere in a run of frames, and then lasts as long as it is possible.
 _PLAIN, _POSSIBLE, _FEWEST_PLAIN_FRAMES = 0.5, 0.3, 3
 _SHORTEST_PAUSE_FRAMES = 9
+# A chord or a change of noise can pass for a moment of speech. A real word, even alone and in noise, gets past this.
+_CERTAIN, _LONGEST_MOMENT_FRAMES = 0.95, 40
 
 
 def speech_spans(samples: np.ndarray) -> np.ndarray:
     """The first sample of each stretch of speech and the one after its last, a row a stretch."""
     probabilities = _probabilities(samples)
     runs = np.flatnonzero(np.diff(probabilities > _POSSIBLE, prepend=False, append=False)).reshape(-1, 2)
-    if not len(runs):
-        return runs
+    if probabilities.max(initial=0) < _CERTAIN and (probabilities > _PLAIN).sum() <= _LONGEST_MOMENT_FRAMES:
+        return runs[:0]
     breaks = runs[1:, 0] - runs[:-1, 1] >= _SHORTEST_PAUSE_FRAMES
     spans = np.column_stack([runs[np.append(True, breaks), 0], runs[np.append(breaks, True), 1]])
     plain = np.append(0, np.cumsum(probabilities > _PLAIN))[spans]
