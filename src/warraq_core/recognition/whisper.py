@@ -58,7 +58,7 @@ class WhisperRecognizer:
             return None
         total: Counter[str] = Counter()
         for speech in pieces:
-            total.update(self._odds(self._encode(speech)))
+            total.update(self._odds_alone(speech))
         return next((code for code, share in total.most_common(1) if share > 0.5 * total.total()), None)
 
     def _settled(self, language: Language) -> Language:
@@ -76,7 +76,7 @@ class WhisperRecognizer:
         sound, codes, cut = self._encode(speech), [language.code or ""], None
         if not language.is_given:
             codes = likeliest(self._odds(sound), speech.spoken_seconds, language.code)
-            cut = change_of_language(speech, codes[0], partial(self._odds, sound))
+            cut = change_of_language(speech, codes[0], partial(self._odds, sound), self._odds_alone)
         draft, code, fault = (Draft(), "", None) if cut else self._best_draft(sound, speech.seconds, codes, prompt)
         is_noise = fault == "unlikely" and self._no_speech(sound) > _NO_SPEECH
         del sound  # the parts below are encoded anew
@@ -128,6 +128,9 @@ class WhisperRecognizer:
         return dict(
             zip(known, np.exp(log_softmax(self._first_token(sound)[list(known.values())])).tolist(), strict=True)
         )
+
+    def _odds_alone(self, speech: Speech) -> Odds:
+        return self._odds(self._encode(speech))
 
     def _no_speech(self, sound: Sound) -> float:
         token = self.settings.no_timestamps_token  # the one before it is "no speech"
