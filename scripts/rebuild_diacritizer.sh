@@ -17,15 +17,14 @@ if [ ! -d "$work/arabic-sample" ]; then
     python "$scripts/mix_arabic_text.py" "$work/arabic-debiased" "$work/arabic-sample"
 fi
 text=$work/arabic-debiased sample=$work/arabic-sample
-large=(--preset large --set text_config.context_revision=e73636d4f797dec63c3081bb6ed5c7b0bb3f2089)
 
 train reader "$text" --set per_device_train_batch_size=64
-train teacher "$sample" "$sample"/model-* --base "$work/reader" "${large[@]}" --epochs 1
-python "$scripts/label_arabic_text.py" "$data" "$work/extra" "$work/teacher" "$work/arabic-labelled" 8
+train large "$sample" "$sample"/model-* --base "$work/reader" --preset large --epochs 1 \
+    --set text_config.context_revision=e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+python "$scripts/label_arabic_text.py" "$data" "$work/extra" "$work/large" "$work/arabic-labelled" 8
 train student "$text"/{classical,model,modern,tashkeela}-* "$work"/arabic-labelled{,} --base "$work/reader" \
     --preset compact --set per_device_train_batch_size=64 --set learning_rate=0.0025 --set text_config.dropout=0.05 \
     --set seed=1
-train large "$sample" --base "$work/student" "${large[@]}" --epochs 1 --set learning_rate=0.001
 
 if [ ! -f "$work/arabic-speech/reading/metadata.csv" ] && [ ! -f "$work/listener/config.json" ]; then
     python "$scripts/fetch_sources.py" "$work/clones" "$work/extra" speech

@@ -14,6 +14,7 @@ from warraq_core.diacritization.diacritizer import DiacritizationOptions, Diacri
 from warraq_core.documents.transcripts import format_transcript
 from warraq_core.errors import InputError
 from warraq_core.punctuation.punctuator import Punctuator
+from warraq_core.runtime.names import LARGE_DIACRITIZER
 from warraq_core.transcription.transcriber import Transcriber
 
 _LONGEST_TEXT = 50_000
@@ -24,7 +25,7 @@ def build_page(recognizer: str | None = None, punctuator: str | None = None, dia
     """Each model is loaded when its tab is first used."""
     models = Models()
     punctuation = cache(lambda: models.punctuator(punctuator))
-    diacritization = cache(lambda: models.diacritizer(*filter(None, [diacritizer])))
+    diacritization = cache(lambda: models.diacritizer(diacritizer or LARGE_DIACRITIZER))
     transcription = cache(lambda: models.transcriber(recognizer, punctuator, diacritizer))
     lifetime = (_KEEP_FILES_SECONDS, _KEEP_FILES_SECONDS)
     with gradio.Blocks(title="Warraq", analytics_enabled=False, delete_cache=lifetime) as page:

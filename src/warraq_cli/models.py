@@ -8,6 +8,7 @@ from warraq_core.runtime.names import (
     DEFAULT_DIACRITIZER,
     DEFAULT_PUNCTUATOR,
     DEFAULT_RECOGNIZER,
+    LARGE_DIACRITIZER,
     diacritizer_name,
     existing,
 )
@@ -46,7 +47,7 @@ class Models:
         from warraq_core.transcription.transcriber import Transcriber
 
         def open_diacritizer(name: str | None) -> "Diacritizer":
-            return self.diacritizer(*filter(None, [name]))
+            return self.diacritizer(name or LARGE_DIACRITIZER)
 
         parts = self._open("transcription", [name or DEFAULT_RECOGNIZER])
         return Transcriber(parts, (punctuator, cache(self.punctuator)), (diacritizer, cache(open_diacritizer)))

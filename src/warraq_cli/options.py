@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 
 
 def check_models(names: Any) -> Any:
-    from warraq_core.runtime.names import existing
+    from warraq_core.runtime.names import diacritizer_name, existing
 
     for name in [names] if isinstance(names, str) else names or ():
-        existing(name)
+        existing(diacritizer_name(name))
     return names
 
 
@@ -29,7 +29,8 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is at --out
 Encoding = Annotated[str | None, Option(help="Of text files that are not UTF-8 or UTF-16, such as cp1256.")]
 Model = Annotated[str | None, Option(callback=check_models, help="A model's folder or Hub id.")]
 ModelNames = Annotated[
-    list[str] | None, Option("--model", callback=check_models, help="A folder or Hub id. Repeat it for an ensemble.")
+    list[str] | None,
+    Option("--model", callback=check_models, help="large, a folder or a Hub id. Repeat it for an ensemble."),
 ]
 Passes = Annotated[int | None, Option(min=1, help="MC-dropout passes for each model.")]
 Lookahead = Annotated[int | None, Option(min=0, help="Words for a tagger, subword tokens for a scorer.")]

@@ -31,7 +31,7 @@ def transcribe(
     ] = None,
     overwrite: Overwrite = False,
     punctuator: Annotated[str | None, Option(help="A folder or Hub id, or none.")] = None,
-    diacritizer: Annotated[str | None, Option(help="A folder or Hub id, or none.")] = None,
+    diacritizer: Annotated[str | None, Option(help="large (the default), compact, a folder, a Hub id or none.")] = None,
     greedy: Greedy = False,
     vocabulary: Annotated[Path | None, Option(exists=True, help="Names and terms to listen for, one a line.")] = None,
     all_sound: AllSound = False,

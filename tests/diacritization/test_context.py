@@ -86,3 +86,10 @@ def test_the_large_preset_trains_the_context_input(command, context, tmp_path):
 def test_an_encoder_of_another_width_is_refused(context):
     with pytest.raises(warraq.InputError, match="blocks of width 16"):
         pipeline("diacritization", large(context | {"context_size": 8}))(BARE[0])
+
+
+def test_the_users_own_model_keeps_its_name(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tiny.diacritizer(text=tiny.LSTM, prefix_tokens=0).save_pretrained("large")
+    short, whole = (command("diacritize", "--text", BARE[0], "--model", name) for name in ("large", tmp_path / "large"))
+    assert short.out == whole.out != ""

@@ -21,10 +21,18 @@ from warraq.recognition.loading import RecognizerLoader, side_file
 from warraq.recognition.saving import save_recognizer
 from warraq_core.errors import InputError
 from warraq_core.recognition import ngram
-from warraq_core.runtime.names import DEFAULT_RECOGNIZER, portable_name
+from warraq_core.runtime.names import (
+    BUNDLED_DIACRITIZERS,
+    DEFAULT_PUNCTUATOR,
+    DEFAULT_RECOGNIZER,
+    LARGE_DIACRITIZER,
+    diacritizer_name,
+    portable_name,
+)
 from warraq_core.transcription.transcriber import Named, Transcriber
 
 _STAGES_FILE = "stages.json"
+_DEFAULT_STAGES = {"punctuator": DEFAULT_PUNCTUATOR, "diacritizer": LARGE_DIACRITIZER}
 Stage = TypeVar("Stage")
 Given = str | os.PathLike[str] | bool | WarraqPipeline[Any] | None
 
@@ -32,7 +40,8 @@ Given = str | os.PathLike[str] | bool | WarraqPipeline[Any] | None
 class TranscriptionPipeline(WarraqPipeline[Transcriber]):
     """Takes a recording, and gives its `text`, its timed words as `chunks`, its `language` and its `duration`.
 
-    `punctuator` and `diacritizer` are each a folder, a Hub id or a pipeline. False turns a stage off.
+    `punctuator` and `diacritizer` are each a folder, a Hub id or a pipeline. False turns a stage off. The
+    diacritizer is "large" by default, and may be "compact".
 
     Options:
         language: A language code. Whisper detects it if it is not given.
@@ -79,6 +88,7 @@ class TranscriptionPipeline(WarraqPipeline[Transcriber]):
                 return given.stage
             with BUILDING:
                 if role not in self._later:
+                    name = name or _DEFAULT_STAGES[role]
                     hub = access_options(getattr(self.model, "hub_options", {}))
                     self._later[role] = kind.load(name, hub, device=self.device, precision=self.precision)
             return self._later[role].stage
@@ -107,9 +117,12 @@ class TranscriptionPipeline(WarraqPipeline[Transcriber]):
             (folder / _STAGES_FILE).write_text(json.dumps(names), encoding="utf-8")
 
 
-def _stage_name(name: str, stage: Given) -> str | bool:
-    if isinstance(stage, WarraqPipeline):
-        if not stage.model.name_or_path:
-            raise InputError(f"the {name} has no name to save; save it, and give the pipeline its folder")
-        return stage.model.name_or_path == stage.default_model or portable_name(stage.model.name_or_path)
-    return stage is not False if isinstance(stage, bool) or stage is None else portable_name(stage)
+def _stage_name(role: str, stage: Given) -> str | bool:
+    """A bundled model's folder differs between machines, so it is never what is saved."""
+    if stage is None or isinstance(stage, bool):
+        return stage is not False
+    name = stage.model.name_or_path if isinstance(stage, WarraqPipeline) else diacritizer_name(stage)
+    if not name:
+        raise InputError(f"the {role} has no name to save; save it, and give the pipeline its folder")
+    short_names = {folder: short for short, folder in BUNDLED_DIACRITIZERS.items()}
+    return name == _DEFAULT_STAGES[role] or short_names.get(name) or portable_name(name)

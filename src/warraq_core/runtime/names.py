@@ -11,11 +11,12 @@ STUB_MODULE = "modeling_warraq"
 DEFAULT_RECOGNIZER = "openai/whisper-large-v3-turbo"
 DEFAULT_PUNCTUATOR, DEFAULT_DIACRITIZER = str(BUNDLED / "punctuator"), str(BUNDLED / "diacritizer")
 LARGE_DIACRITIZER = str(BUNDLED / "large-diacritizer")
+BUNDLED_DIACRITIZERS = {"compact": DEFAULT_DIACRITIZER, "large": LARGE_DIACRITIZER}
 
 
 def diacritizer_name(name: str | os.PathLike[str]) -> str:
-    """ "large" stands for the bundled model. A folder of that name is "./large"."""
-    return LARGE_DIACRITIZER if name == "large" else str(name)
+    """A bundled model goes by a short name, unless the user has saved a model under it."""
+    return str(name) if Path(name, "config.json").is_file() else BUNDLED_DIACRITIZERS.get(str(name), str(name))
 
 
 def is_local(name: str) -> bool:
