@@ -28,13 +28,21 @@ def test_int8_is_close_and_does_not_depend_on_the_batch():
     np.testing.assert_allclose(fast(rows[1:2])[0], together[1:2], atol=1e-6)
 
 
-def test_a_cpu_without_vnni_gets_the_same_numbers(monkeypatch, tmp_path):
-    signed = Engine(layer(0))(ROWS)[0]
-    monkeypatch.setenv("WARRAQ_CACHE", str(tmp_path))
-    monkeypatch.setattr(int8, "UNSIGNED_WEIGHTS", True)
-    unsigned = Engine(layer(0))(ROWS)[0]
-    np.testing.assert_allclose(unsigned, exportable_copy(layer(0), True)(torch.from_numpy(ROWS)).detach(), atol=1e-3)
-    np.testing.assert_allclose(signed, unsigned, atol=1e-6)
+def test_no_two_neighbouring_products_overflow_on_a_cpu_without_vnni(monkeypatch):
+    monkeypatch.setattr(int8, "ADDS_IN_PAIRS", True)
+    levels = int8.Int8Linear(torch.from_numpy(ROWS), None).levels.int()
+    assert 255 * (levels[::2] + levels[1::2]).abs().max() < 2**15
+    assert levels.abs().max() > 64
+
+
+@pytest.mark.parametrize("width", [400, 401])
+def test_the_largest_products_are_summed_exactly(width):
+    wide = torch.nn.Sequential(torch.nn.Linear(width, 300, bias=False))
+    rotation = exportable_copy(wide, True)[0].rotation
+    # Every level is at its highest once they are rotated.
+    row = rotation.sum(0).repeat(width // len(rotation))
+    wide[0].weight.data = row.repeat(300, 1)
+    np.testing.assert_allclose(Engine(wide)(row.repeat(6, 1).numpy())[0], width, rtol=0.01)
 
 
 def test_an_export_is_made_once_and_never_serves_other_weights(tmp_path, monkeypatch):

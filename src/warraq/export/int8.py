@@ -17,8 +17,8 @@ from onnxscript import values
 from torch import Tensor, nn
 
 _CPU = torch.cpu.get_capabilities()
-# On an x86 without VNNI, sums of products with signed weights overflow. Unsigned ones are slower, and as exact.
-UNSIGNED_WEIGHTS = bool(_CPU.get("sse2")) and not (_CPU.get("avx512_vnni") or _CPU.get("avx_vnni"))
+# An x86 without VNNI adds each two neighbouring products in 16 bits, so the sum of their weights must fit in a byte.
+ADDS_IN_PAIRS = bool(_CPU.get("sse2")) and not (_CPU.get("avx512_vnni") or _CPU.get("avx_vnni"))
 _LEVELS, _ZERO_POINT = 127, 128
 _ROTATED_TOGETHER = 64
 
@@ -31,9 +31,8 @@ class Int8Linear(nn.Module):
         # Layers share one rotation, so that those which read the same rows round them only once.
         self.register_buffer("rotation", _hadamard(math.gcd(weight.shape[1], _ROTATED_TOGETHER)))
         weight = _rotated(weight.float(), self.get_buffer("rotation"))
-        scales = weight.abs().amax(1).clamp(min=1e-12) / _LEVELS
-        levels = weight.div_(scales[:, None]).round_()
-        levels = levels.add_(_ZERO_POINT).to(torch.uint8) if UNSIGNED_WEIGHTS else levels.to(torch.int8)
+        scales = _largest(weight).clamp(min=1e-12) / _LEVELS
+        levels = weight.div_(scales[:, None]).round_().to(torch.int8)
         self.levels, self.scales = nn.Buffer(levels.T.contiguous()), nn.Buffer(scales)
         self.bias = None if bias is None else nn.Buffer(bias.detach().float())
         self.channels_first = channels_first
@@ -44,6 +43,12 @@ class Int8Linear(nn.Module):
         )
         output = output if self.bias is None else output + self.bias
         return output.transpose(1, 2) if self.channels_first else output
+
+
+def _largest(weight: Tensor) -> Tensor:
+    """For each output, the size that becomes the last level."""
+    largest = weight.abs().amax(1)
+    return largest.maximum((weight[:, :-1:2] + weight[:, 1::2]).abs().amax(1)) if ADDS_IN_PAIRS else largest
 
 
 @cache
@@ -62,8 +67,7 @@ def _rotated(rows: Tensor, rotation: Tensor) -> Tensor:
 def _product(rows: Tensor, rotation: Tensor, levels: Tensor, scales: Tensor) -> Tensor:
     rows = _rotated(rows, rotation)
     row_scales = rows.abs().amax(-1, keepdim=True) / _LEVELS + 1e-12
-    weight = (levels.float() - (0 if levels.dtype.is_signed else _ZERO_POINT)) * scales
-    return (rows / row_scales).round() @ weight * row_scales
+    return (rows / row_scales).round() @ (levels * scales) * row_scales
 
 
 @_product.register_fake
@@ -79,13 +83,12 @@ def _product_in_onnx(rows: ir.Value, rotation: ir.Value, levels: ir.Value, scale
     row_scales = op.Add(op.Div(largest, op.Constant(value_float=float(_LEVELS))), op.Constant(value_float=1e-12))
     one, zero = op.Constant(value_float=1.0), op.Constant(value=ir.tensor(_ZERO_POINT, ir.DataType.UINT8))
     rounded = op.QuantizeLinear(op.Mul(rows, op.Reciprocal(row_scales)), one, zero)
-    zero_points = [zero, zero] if levels.dtype == ir.DataType.UINT8 else [zero]
-    return op.Mul(_integer_product(4 + len(zero_points))(rounded, levels, one, scales, *zero_points), row_scales)
+    return op.Mul(_integer_product()(rounded, levels, one, scales, zero), row_scales)
 
 
-def _integer_product(inputs: int) -> values.Op:
+def _integer_product() -> values.Op:
     """An operator of ONNX Runtime's own, of which onnxscript has no description."""
-    *parameters, output = (OpSchema.FormalParameter(f"value{n}", "tensor(float)") for n in range(inputs + 1))
+    *parameters, output = (OpSchema.FormalParameter(f"value{n}", "tensor(float)") for n in range(6))
     schema = OpSchema("MatMulIntegerToFloat", "com.microsoft", 1, inputs=parameters, outputs=[output])
     return values.Op(values.Opset(schema.domain, 1), schema.name, schema)
 
