@@ -1,8 +1,8 @@
 """Times Warraq beside what users would pick instead, each side in a process of its own.
 
 Usage: python scripts/benchmark.py DATA WORK [WORD...]
-Needs the `benchmark` extra, and WORK/ensemble from ablation.py. The first run trains two recognisers into WORK. With
-WORDs, only the rows whose titles have one of them are run. Prints a Markdown table.
+Needs the `benchmark` extra. The first run trains two recognisers and an ensemble into WORK. With WORDs, only the rows
+whose titles have one of them are run. Prints a Markdown table.
 """
 
 import json
@@ -19,7 +19,7 @@ ROWS = [
     ("diacritize 1 MB", "diacritization", "large_text", "large_text_peer", "large_text_peer_int8"),
     ("diacritize a 6 s clip", "diacritization", "clip", "clip_full_size"),
     ("diacritize 6 minutes of speech", "diacritization", "recording"),
-    ("ensemble of 4 x 50 passes, a clip", "diacritization", "ensemble", "ensemble_plain"),
+    ("ensemble of 3 x 50 passes, a clip", "diacritization", "ensemble", "ensemble_plain"),
     ("an epoch of speech training", "diacritization", "epoch", "epoch_plain"),
     ("lookahead scoring, a word", "punctuation", "scoring", "scoring_plain"),
     ("live punctuation, a word", "punctuation", "live"),

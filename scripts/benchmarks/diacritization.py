@@ -113,7 +113,7 @@ def ensemble_plain(inputs: Inputs) -> Timing:
     import warraq
 
     members = warraq.DiacritizationEnsemble.from_pretrained(inputs.work / "ensemble").members
-    return _clips("200 plain passes", _plain(list(members), 50), inputs, 3)
+    return _clips("150 plain passes", _plain(list(members), 50), inputs, 3)
 
 
 def epoch(inputs: Inputs) -> Timing:

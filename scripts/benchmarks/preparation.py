@@ -41,6 +41,7 @@ def prepare(inputs: Inputs) -> None:
     _write_english(inputs)
     _write_corpora(inputs)
     _train_recognizers(inputs)
+    _train_ensemble(inputs)
     _export(inputs)
     for size in WHISPERS:
         converted_whisper(inputs.work, size)
@@ -108,6 +109,16 @@ def _train_recognizers(inputs: Inputs) -> None:
     for name, options in recipes.items():
         if not (inputs.work / name / "config.json").exists():
             run_process([*WARRAQ, "train", "recognizer", *options, "--method=head", "--output", inputs.work / name])
+
+
+def _train_ensemble(inputs: Inputs) -> None:
+    """Only its time counts."""
+    if not (inputs.work / "ensemble/config.json").exists():
+        rows = islice(inputs.clips("arabic-recitation/train"), 32)
+        table = inputs.file("verses.csv")
+        _write_table(table, [("file_name", "text"), *((row["audio"]["path"], row["text"]) for row in rows)])
+        options = ["--preset=thaka", "--epochs=1", "--output", inputs.work / "ensemble"]
+        run_process([*WARRAQ, "train", "diacritizer", table, *options])
 
 
 def _export(inputs: Inputs) -> None:
