@@ -66,7 +66,7 @@ class CattWhisperConfig(WarraqConfig):
         lattice_layers: Depth of the acoustic head behind the vowel lattice. 0 turns the lattice off.
         lattice_size: Its width.
         acoustic_weight: How much the sound counts against the text, for a word that fits the recording well.
-        min_fit: The fit below which a recording is ignored.
+        min_fit: The fit below which a recording is ignored. At 0, every recording is believed.
         reads_hints: Whether the model was trained to use typed marks as context.
         follows_rules: Whether words are written only in forms that Arabic has, in Warraq's one spelling. Turn it off
             for a model that is trained on another spelling, such as the Qur'an's.

@@ -123,7 +123,8 @@ class Diacritizer:
         by_member = [np.concatenate(pieces) for pieces in recording.emissions.values()]
         emissions = np.mean([each[: min(map(len, by_member))] for each in by_member], axis=0)
         prior = np.where(allowed_marks(reading), (fused if recording.prefixes else from_text) + 1e-12, 0)
-        evidence = weigh_sound(reading.ids, prior / prior.sum(1, keepdims=True), emissions, Weighing())
+        weighing = Weighing(least_word_fit=min(Weighing.least_word_fit, listener.min_fit))
+        evidence = weigh_sound(reading.ids, prior / prior.sum(1, keepdims=True), emissions, weighing)
         if not evidence.fits(reading.ids, emissions, listener.min_fit):
             return Belief(from_text, from_text, evidence)
         combined = prior * evidence.likelihoods**listener.acoustic_weight

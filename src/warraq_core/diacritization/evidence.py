@@ -54,6 +54,8 @@ class SoundEvidence:
 
     def fits(self, ids: np.ndarray, emissions: np.ndarray, min_fit: float) -> bool:
         """Whether the recording is of this text, or of some twenty words of it in a row, and not just by chance."""
+        if not min_fit:
+            return True
         run, lengths = np.ones(min(20, len(self.word_fits))), np.bincount(script.word_numbers(ids)) - 1
         heard, written = (np.convolve(each, run, "valid") for each in (self.word_fits * lengths, lengths))
         first = int((heard / written).argmax())
