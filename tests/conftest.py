@@ -48,6 +48,13 @@ def deep_whisper(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def context(tmp_path_factory):
+    """The settings that give a diacritizer a context encoder."""
+    folder = tiny.save_context_encoder(tmp_path_factory.mktemp("context"))
+    return {"context_model": str(folder), "context_layer": 1, "context_size": 16}
+
+
+@pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
     return tiny.save_encoder(tmp_path_factory.mktemp("encoder"))
 

@@ -8,9 +8,10 @@ import wave
 import numpy as np
 import torch
 import transformers
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
 import warraq
+from warraq_core.diacritization.reading import strip_marks
 
 RATE = 16_000
 VOWELLED = [
@@ -95,6 +96,19 @@ def save_whisper(folder, blocks=2):
     heads = {"encoder_attention_heads": 2, "decoder_attention_heads": 2}
     transformers.WhisperModel(transformers.WhisperConfig(**sizes, **tokens, **heads)).save_pretrained(folder)
     return str(folder)
+
+
+def save_context_encoder(folder):
+    tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    trainer = trainers.BpeTrainer(vocab_size=50, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False)
+    tokenizer.train_from_iterator(map(strip_marks, VOWELLED), trainer)
+    tokenizer.post_processor = processors.TemplateProcessing("<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)])
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2}
+    transformers.BertModel(transformers.BertConfig(vocab_size=50, **sizes)).save_pretrained(folder)
+    return folder
 
 
 def save_encoder(folder):

@@ -1,11 +1,11 @@
 """A diacritizer that reads a frozen context encoder."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 import tiny
 import torch
-import transformers
-from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
 from transformers import pipeline
 
 import warraq
@@ -16,20 +16,6 @@ from warraq_core.diacritization import script
 from warraq_core.diacritization.reading import read, strip_marks
 
 BARE = list(map(strip_marks, tiny.VOWELLED))
-
-
-@pytest.fixture(scope="module")
-def context(tmp_path_factory):
-    folder, tokenizer = tmp_path_factory.mktemp("context"), Tokenizer(models.BPE(unk_token="<unk>"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
-    special = ["<s>", "<pad>", "</s>", "<unk>"]
-    tokenizer.train_from_iterator(BARE, trainers.BpeTrainer(vocab_size=50, special_tokens=special, show_progress=False))
-    tokenizer.post_processor = processors.TemplateProcessing("<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)])
-    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2}
-    transformers.BertModel(transformers.BertConfig(vocab_size=50, **sizes)).save_pretrained(folder)
-    return {"context_model": str(folder), "context_layer": 1, "context_size": 16}
 
 
 def large(context, whisper="openai/whisper-base"):
@@ -74,7 +60,7 @@ def test_training_windows_get_the_states_of_their_own_words_in_whole_lines(conte
 
 def test_the_large_preset_trains_the_context_input(command, context, tmp_path):
     tiny.diacritizer(text=tiny.LSTM, prefix_tokens=0).save_pretrained(tmp_path / "base")
-    (tmp_path / "text.txt").write_text("\n".join(tiny.VOWELLED * 4), encoding="utf-8")
+    (tmp_path / "text.txt").write_text("\n".join(map(" ".join, permutations(tiny.VOWELLED, 3))), encoding="utf-8")
     settings = tiny.settings(max_steps=3, **{f"text_config.{name}": value for name, value in context.items()})
     arguments = [tmp_path / "text.txt", "--preset", "large", "--base", tmp_path / "base", "-o", tmp_path / "large"]
     assert command("train", "diacritizer", *arguments, *settings).status == 0

@@ -42,14 +42,16 @@ def outputs_during(model, run):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_clip_gives_the_same_logits_in_training_and_in_the_pipeline(
-    preset, deep_whisper, one_clip, tmp_path, monkeypatch
+    preset, deep_whisper, context, one_clip, tmp_path, monkeypatch
 ):
     for change in ("vary_voice", "add_noise", "mask_spectrogram"):
         monkeypatch.setattr(augmentation, change, lambda sound, *args, **kwargs: sound)
     monkeypatch.setenv("WARRAQ_CACHE", str(tmp_path))
     both_ways = {"lattice_layers": 1} if preset == "adapt" else {"prefix_tokens": 0}
-    tiny.diacritizer(deep_whisper, **both_ways).save_pretrained(tmp_path / "base")
-    trainer = make_trainer(job(one_clip, tmp_path, str(tmp_path / "base")), preset)
+    text_encoder = {"text": tiny.LSTM} if preset == "large" else {}
+    settings = {f"text_config.{name}": value for name, value in context.items() if text_encoder}
+    tiny.diacritizer(deep_whisper, **text_encoder, **both_ways).save_pretrained(tmp_path / "base")
+    trainer = make_trainer(job(one_clip, tmp_path, str(tmp_path / "base"), **settings), preset)
     model, [row] = trainer.model.eval(), warraq.read_speech_corpus([one_clip])
     batch = trainer.collate_evaluation([trainer.train_dataset[0]])
     trained = outputs_during(model, lambda: trainer.compute_loss(model, batch))

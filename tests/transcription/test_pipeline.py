@@ -53,10 +53,13 @@ def test_a_saved_pipeline_keeps_its_stages(head_recognizer, tagger, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("given", "saved"), [("large", True), ("compact", "compact"), (warraq.DEFAULT_DIACRITIZER, "compact")]
+    ("name", "folder", "saved"),
+    [("large", warraq.LARGE_DIACRITIZER, True), ("compact", warraq.DEFAULT_DIACRITIZER, "compact")],
 )
-def test_a_bundled_diacritizer_is_saved_by_a_name_that_holds_on_any_machine(head_recognizer, tmp_path, given, saved):
-    for stage in (given, pipeline("diacritization", given)):
+def test_a_bundled_diacritizer_is_saved_by_a_name_that_holds_on_any_machine(
+    head_recognizer, tmp_path, name, folder, saved
+):
+    for stage in (name, folder, pipeline("diacritization", folder)):
         pipeline("transcription", model=str(head_recognizer), diacritizer=stage).save_pretrained(tmp_path)
         assert json.loads((tmp_path / "stages.json").read_bytes()) == {"diacritizer": saved}
 
