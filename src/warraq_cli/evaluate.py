@@ -1,6 +1,7 @@
 """`warraq evaluate`."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -44,8 +45,8 @@ class Reporting:
         check_output(self.output, self.overwrite, inputs)
         check_suffix(self.output, *_SUFFIXES[self._format()], what=f"a report in the {self._format()} format")
 
-    def write(self, report: Any) -> None:
-        emit([report.render(self._format())], self.output)
+    def write(self, report: Any, model: str, data: Sequence[str | Path]) -> None:
+        emit([replace(report, model=model, data=", ".join(map(str, data))).render(self._format())], self.output)
 
     def _format(self) -> str:
         suffix = self.output.suffix.lower() if self.output else ""
@@ -73,6 +74,7 @@ def recognizer(
     from warraq.recognition.report import recognition_report
     from warraq.recognition.text import normalize
     from warraq.transcription.corpus_run import run_rows
+    from warraq_core.runtime.names import DEFAULT_RECOGNIZER
 
     rows = read_speech_corpus(data, reading.corpus_options())
     check_apart_from_corpus(reporting.output, rows)
@@ -88,9 +90,8 @@ def recognizer(
         say(f"{len(rows) - len(transcribed)} rows have no transcript, and are left out")
     results = {row: result["text"] for row, result in run_rows(rows, transcribed, work) if "error" not in result}
     kept = ([column[row] for row in results] for column in (references, names, groups))
-    reporting.write(
-        recognition_report(list(results.values()), next(kept), next(kept), by, next(kept), keep_arabic_marks)
-    )
+    report = recognition_report(list(results.values()), next(kept), next(kept), by, next(kept), keep_arabic_marks)
+    reporting.write(report, model or DEFAULT_RECOGNIZER, data)
     if len(results) < len(transcribed):
         raise Refusal(f"{len(transcribed) - len(results)} rows failed, and are not in the figures")
 
@@ -120,7 +121,8 @@ def punctuator(
 
     texts = read_by_language(data, encoding, language)
     pipeline = running.pipeline("punctuation-restoration", model)
-    reporting.write(punctuation_report(evaluate_punctuator(pipeline, texts, protocol, lookahead, max_words), protocol))
+    report = punctuation_report(evaluate_punctuator(pipeline, texts, protocol, lookahead, max_words), protocol)
+    reporting.write(report, model or "Warraq's default", data)
 
 
 def diacritizer(
@@ -152,7 +154,7 @@ def diacritizer(
     evaluation = evaluate_diacritizer(
         running.pipeline("diacritization", *models or ()), rows, not text_only, one_convention, passes=passes
     )
-    reporting.write(diacritization_report(evaluation, by, groups))
+    reporting.write(diacritization_report(evaluation, by, groups), ", ".join(models or ["Warraq's default"]), data)
 
 
 def _column(rows: Any, name: str) -> list[str]:

@@ -1,16 +1,25 @@
 """A diacritizer's errors, for the reports."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
 
 from warraq.diacritization.evaluation import DiacritizationEvaluation
 from warraq.diacritization.metric import VARIANTS, Comparison
-from warraq.reports.report import MOST_EXAMPLES, Example, Report, Span, Table, confusion_table, rows_by_group
+from warraq.reports.report import MOST_EXAMPLES, Example, Pair, Report, Span, Table, confusion_table, rows_by_group
 from warraq_core.diacritization import script
+from warraq_core.diacritization.reading import read, strip_marks
 
 _VARIANT_NAMES = ("all letters", "no case endings", "marked letters", "marked letters, no case endings")
+_TERMS = {
+    "DER": "Diacritic error rate: the letters with a wrong mark.",
+    "WER": "Word error rate: the words with at least one.",
+    "SER": "Sentence error rate: the rows with at least one.",
+    "Marked letters": "Only those that have a mark in the reference.",
+}
+_MARKED_CHARACTER = re.compile(".[\u064b-\u0652]*")
 
 
 def diacritization_report(evaluation: DiacritizationEvaluation, column: str, groups: Sequence[str]) -> Report:
@@ -28,16 +37,20 @@ def diacritization_report(evaluation: DiacritizationEvaluation, column: str, gro
     tables.append(confusion_table(script.MARK_NAMES, comparison.confusion(), in_terminal=False))
     wrong = np.bincount(comparison.sentences, comparison.predicted != comparison.expected)
     worst = [row for row in np.argsort(-wrong, kind="stable")[:MOST_EXAMPLES].tolist() if wrong[row]]
-    return Report("Diacritization", scores, tables, [_example(row, comparison.select([row])) for row in worst], "rtl")
+    examples = [_example(row, evaluation.predictions[row], comparison.select([row])) for row in worst]
+    return Report("Diacritization", scores, tables, examples, _TERMS)
 
 
-def _example(row: int, sentence: Comparison) -> Example:
-    wrong = sentence.predicted != sentence.expected
-    lines = {"Reference": sentence.expected, "Output": sentence.predicted}
-    return Example(f"Row {row + 1}", {name: list(_spans(sentence.ids, marks, wrong)) for name, marks in lines.items()})
+def _example(row: int, text: str, sentence: Comparison) -> Example:
+    reading = read(strip_marks(text))
+    expected, predicted = (reading.write(marks).split() for marks in (sentence.expected, sentence.predicted))
+    return Example(f"Row {row + 1}", list(map(_pair, expected, predicted)))
 
 
-def _spans(ids: np.ndarray, marks: np.ndarray, wrong: np.ndarray) -> Iterator[Span]:
-    spellings = " " * script.FIRST_LETTER + script.LETTERS
-    for is_wrong, run in groupby(zip(ids, marks, wrong, strict=True), key=lambda token: token[2]):
-        yield Span("".join(spellings[token] + script.MARKS[mark] for token, mark, _ in run), bool(is_wrong))
+def _pair(expected: str, predicted: str) -> Pair:
+    letters = zip(_MARKED_CHARACTER.findall(expected), _MARKED_CHARACTER.findall(predicted), strict=True)
+    pair = Pair([], [])
+    for wrong, run in groupby(letters, key=lambda both: both[0] != both[1]):
+        for spans, side in zip(pair, zip(*run, strict=True), strict=True):
+            spans.append(Span("".join(side), wrong))
+    return pair

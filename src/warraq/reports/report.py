@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from warraq_core.languages.direction import runs_right_to_left
+
 MOST_EXAMPLES = 100
 
 
@@ -16,10 +18,22 @@ class Span(NamedTuple):
     wrong: bool
 
 
+class Pair(NamedTuple):
+    """A word of the reference, and what the model gave for it. A side that lacks the word is empty."""
+
+    reference: list[Span]
+    output: list[Span]
+
+
 @dataclass(frozen=True)
 class Example:
     title: str
-    lines: dict[str, list[Span]]
+    pairs: list[Pair]
+
+    @property
+    def direction(self) -> str:
+        words = ("".join(span.text for span in pair.reference) for pair in self.pairs)
+        return "rtl" if runs_right_to_left(" ".join(words)) else "ltr"
 
 
 @dataclass(frozen=True)
@@ -39,9 +53,10 @@ class Report:
     scores: dict[str, float]
     tables: list[Table]
     examples: list[Example]
-    direction: str = "auto"
-    aligned: bool = False
-    """Whether the spans of an example's lines pair up, and are to be shown one above the other."""
+    terms: dict[str, str]
+    """What each rate means."""
+    model: str = ""
+    data: str = ""
 
     def render(self, kind: str) -> str:
         return {"table": self._as_text, "json": self._as_json, "html": self._as_html}[kind]()
@@ -68,7 +83,7 @@ class Report:
         from jinja2 import Environment, PackageLoader
 
         pages = Environment(loader=PackageLoader("warraq.reports"), autoescape=True)
-        return pages.get_template("report.html").render(report=self, zip=zip)
+        return pages.get_template("report.html").render(report=self)
 
 
 def confusion_table(names: Sequence[str], counts: np.ndarray, in_terminal: bool) -> Table:

@@ -5,17 +5,16 @@ import logging
 import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 
 from warraq_core.documents.cueing import CueLimits, Subtitle, make_cues
 from warraq_core.documents.words import TimedWord, width
 from warraq_core.errors import InputError
+from warraq_core.languages.direction import runs_right_to_left
 
 logger = logging.getLogger(__name__)
 
 _RIGHT_TO_LEFT_MARK, _RIGHT_TO_LEFT_EMBEDDING, _END_OF_EMBEDDING = "\u200f", "\u202b", "\u202c"
-_DIRECTIONS = {"L": "L", "R": "R", "AL": "R"}
 
 
 def format_subtitles(
@@ -43,8 +42,7 @@ def format_subtitles(
 
 def _with_direction(lines: Sequence[str]) -> Sequence[str]:
     """Players lay a line out from the left, which would put an Arabic line's full stop before its first word."""
-    directions = Counter(map(_direction, " ".join(lines).split()))
-    if directions["R"] < max(1, directions["L"]):
+    if not runs_right_to_left(" ".join(lines)):
         return lines
     # Marks hold the punctuation in place. Only an embedding orders the phrases around a Latin word.
     embedded = (
@@ -52,11 +50,6 @@ def _with_direction(lines: Sequence[str]) -> Sequence[str]:
         for line in lines
     )
     return [f"{_RIGHT_TO_LEFT_MARK}{line}{_RIGHT_TO_LEFT_MARK}" for line in embedded]
-
-
-def _direction(word: str) -> str | None:
-    """That of its first letter."""
-    return next(filter(None, (_DIRECTIONS.get(unicodedata.bidirectional(letter)) for letter in word)), None)
 
 
 def _report(cues: Sequence[Subtitle], limits: CueLimits, name: str) -> None:
