@@ -3,21 +3,21 @@
 import html
 import tempfile
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import gradio
 
+from warraq_cli.demo_parts import STYLE, check_length, explained, language_note, recording_inputs, result_box, text_box
 from warraq_cli.models import Models
 from warraq_core.diacritization.diacritizer import DiacritizationOptions, Diacritizer
-from warraq_core.documents.transcripts import format_transcript
+from warraq_core.documents.transcripts import to_subtitles
 from warraq_core.errors import InputError
 from warraq_core.punctuation.punctuator import Punctuator
 from warraq_core.runtime.names import LARGE_DIACRITIZER
 from warraq_core.transcription.transcriber import Transcriber
 
-_LONGEST_TEXT = 50_000
 _KEEP_FILES_SECONDS = 3600
 
 
@@ -29,7 +29,7 @@ def build_page(recognizer: str | None = None, punctuator: str | None = None, dia
     transcription = cache(lambda: models.transcriber(recognizer, punctuator, diacritizer))
     lifetime = (_KEEP_FILES_SECONDS, _KEEP_FILES_SECONDS)
     with gradio.Blocks(title="Warraq", analytics_enabled=False, delete_cache=lifetime) as page:
-        gradio.Markdown("# Warraq\nSpeech to finished text.")
+        gradio.HTML(f"{STYLE}<h1>Warraq</h1><p>Speech to finished text.</p>")
         with gradio.Tab("Transcribe"):
             _transcription_tab(transcription)
         with gradio.Tab("Diacritize"):
@@ -39,59 +39,67 @@ def build_page(recognizer: str | None = None, punctuator: str | None = None, dia
     return page
 
 
-def _explained(work: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(work)
-    def run(*inputs: Any) -> Any:
-        try:
-            return work(*inputs)
-        except InputError as error:
-            raise gradio.Error(html.escape(str(error)), print_exception=False) from error
-
-    return run
-
-
-def _recording(label: str) -> Any:
-    return gradio.Audio(label=label, sources=["upload", "microphone"], type="filepath")
-
-
 def _transcription_tab(stage: Callable[[], Transcriber]) -> None:
-    @_explained
-    def transcribe(audio: str | None, language: str) -> tuple[str, str, str | None]:
-        if not audio:
+    def transcribe(file: str | None, recorded: str | None, language: str) -> tuple[str, str, str, Any]:
+        if not (audio := file or recorded):
             raise InputError("Record or upload a clip first.")
         result = stage().transcribe([audio], language=language.strip() or None)[0]
-        subtitles = format_transcript(result, "srt", audio)
+        for start, end in (part["timestamp"] for part in result.get("left_out", ())):
+            gradio.Warning(f"The speech from {start:.0f} to {end:.0f} s could not be recognised.", duration=None)
+        if not result["text"]:
+            raise InputError("No words were found in this recording.")
+        subtitles = to_subtitles(result)
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "subtitles.srt"
+            path = Path(folder) / f"{Path(audio).stem}.srt"
             path.write_text(subtitles, encoding="utf-8")
-            return result["text"], subtitles, download.move_resource_to_block_cache(path)
+            offer = gradio.update(value=download.move_resource_to_block_cache(path), interactive=True)
+        return result["text"], language_note(result), subtitles, offer
 
     with gradio.Row():
         with gradio.Column():
-            audio = _recording("Recording")
+            recording = recording_inputs("A recording or a video")
             language = gradio.Textbox(label="Language code", placeholder="Detected if left empty")
             button = gradio.Button("Transcribe the clip", variant="primary")
+            notice = gradio.HTML()
         with gradio.Column():
-            outputs = [gradio.Textbox(label=label, lines=5, interactive=False) for label in ("Transcript", "Subtitles")]
-            download = gradio.DownloadButton("Download subtitles")
-    button.click(transcribe, [audio, language], [*outputs, download])
+            transcript = result_box("Transcript", 5)
+            found = gradio.Textbox(label="Language spoken", interactive=False)
+            boxes = [transcript, found, result_box("Subtitles", 5)]
+            download = gradio.DownloadButton("Download subtitles", interactive=False)
+    outputs = [*boxes, download]
+    # The last clip's results must not pass for this one's, while it runs or if it fails.
+    cleared = button.click(
+        lambda: ("", "", "", gradio.update(value=None, interactive=False), ""), outputs=[*outputs, notice]
+    )
+    run = explained(transcribe, outputs, notice)
+    cleared.then(run, [*recording, language], [*outputs, notice], show_progress_on=transcript)
 
 
 def _diacritization_tab(stage: Callable[[], Diacritizer]) -> None:
-    @_explained
-    def diacritize(text: str, audio: str | None, pausal: bool) -> str:
+    def diacritize(text: str, file: str | None, recorded: str | None, pausal: bool) -> tuple[str]:
+        if not text.strip():
+            raise InputError("Type or paste some Arabic first.")
+        check_length(text)
         options = DiacritizationOptions("pausal" if pausal else "all", return_html=True)
-        return marked_up(stage().diacritize([(text, audio)], options)[0])
+        result = stage().diacritize([(text, file or recorded)], options)[0]
+        if result.get("used_audio") is False:
+            gradio.Warning("The recording does not fit this text, so the marks come from the text alone.")
+        if note := language_note(result):
+            gradio.Warning(f"Some text was {note}")
+        return (marked_up(result),)
 
     with gradio.Row():
         with gradio.Column():
-            text = gradio.Textbox(label="Arabic text", lines=4, rtl=True, max_length=_LONGEST_TEXT)
-            audio = _recording("Its recording (optional)")
+            text = text_box("Arabic text", 4)
+            recording = recording_inputs("Its recording (optional)")
             pausal = gradio.Checkbox(label="No ending before a pause")
             button = gradio.Button("Add the marks", variant="primary")
+            notice = gradio.HTML()
         with gradio.Column():
-            output = gradio.HTML(elem_id="vowelled")
-    button.click(diacritize, [text, audio, pausal], output)
+            output = gradio.HTML(elem_id="vowelled", min_height=100)
+    cleared = button.click(lambda: ("", ""), outputs=[output, notice])
+    run = explained(diacritize, [output], notice)
+    cleared.then(run, [text, *recording, pausal], [output, notice], show_progress_on=output)
 
 
 def marked_up(result: dict[str, Any]) -> str:
@@ -102,14 +110,16 @@ def marked_up(result: dict[str, Any]) -> str:
 
 
 def _punctuation_tab(stage: Callable[[], Punctuator]) -> None:
-    @_explained
-    def punctuate(text: str) -> str:
+    def punctuate(text: str) -> tuple[str, str]:
+        check_length(text)
         result = stage().punctuate([text])[0]
-        if "unknown_scripts" in result:
-            gradio.Warning(f"This model does not know {', '.join(result['unknown_scripts'])} script.")
-        return result["text"]
+        return result["text"], language_note(result)
 
     with gradio.Row():
-        text = gradio.Textbox(label="Type without punctuation", lines=8, max_length=_LONGEST_TEXT)
-        output = gradio.Textbox(label="Punctuated", lines=8, interactive=False)
-    text.change(punctuate, text, output, trigger_mode="always_last", show_progress="hidden")
+        with gradio.Column():
+            text = text_box("Type without punctuation", 8)
+            notice = gradio.HTML()
+        with gradio.Column():
+            outputs = [result_box("Punctuated", 8), gradio.Textbox(label="Language written", interactive=False)]
+    run = explained(punctuate, outputs, notice)
+    text.change(run, text, [*outputs, notice], trigger_mode="always_last", show_progress="minimal")
