@@ -14,7 +14,7 @@ from warraq_cli.parsing import Argument, Option
 from warraq_cli.terminal import check_sources, emit, say
 
 Transcribe = Callable[[list[Any]], list[dict[str, Any]]]
-Write = Callable[[dict[str, Any], str, str], str]
+Write = Callable[[dict[str, Any], str, str, Path], str]
 Format = Literal["txt", "srt", "vtt", "json", "eaf", "textgrid"]
 _SUFFIXES = {kind: f".{kind}" for kind in Format.__args__} | {"textgrid": ".TextGrid"}  # type: ignore[attr-defined]
 _LIMITS_NEED_CUES = "--line-length, --lines and --reading-speed are for subtitles: --format srt or vtt"
@@ -120,7 +120,7 @@ def _transcribe_files(run: Transcribe, targets: list[tuple[str, Path | None]], k
     failed = 0
     for name, path in targets:
         try:
-            emit([write(run([name])[0], kind, name)], path)
+            emit([write(run([name])[0], kind, name, path.parent if path else Path())], path)
         except InputError as error:
             if len(targets) == 1:
                 raise

@@ -1,5 +1,6 @@
 import json
 import shutil
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -37,6 +38,26 @@ def test_the_encoder_converges_and_is_saved_as_a_stock_model(command, encoder, w
     stock = error_rate(pipeline("automatic-speech-recognition", model=str(tmp_path)))
     assert stock < 20
     assert error_rate(pipeline("transcription", model=str(tmp_path), greedy=True)) <= stock + 3
+
+
+def test_a_failed_run_says_so_and_gets_no_ngram_model(command, encoder, tmp_path_factory, tmp_path):
+    noise = tiny.write_corpus(tmp_path_factory.mktemp("noise"), tiny.whistled_sentences(40), lambda _: tiny.noise(4))
+    options = tiny.settings(max_steps=30, eval_steps=30, learning_rate=0.01, head_size=32, head_layers=1, stride=2)
+    outcome = command("train", "recognizer", noise, "--method", "head", "--base", encoder, "-o", tmp_path, *options)
+    assert "Training failed" in outcome.err
+    assert json.loads(outcome.out)["cer"] >= 75
+    assert not (tmp_path / "language_model.safetensors").exists()
+
+
+def test_an_elan_file_finds_its_recording_from_another_folder(command, head_recognizer, tmp_path):
+    (tmp_path / "field trip").mkdir()
+    recording = tiny.write_wav(tmp_path / "field trip/u1.wav", tiny.whistle("ab ko"))
+    assert command("transcribe", recording, "--model", head_recognizer, "-o", tmp_path / "notes/u1.eaf").status == 0
+    media = ElementTree.parse(tmp_path / "notes/u1.eaf").find("HEADER/MEDIA_DESCRIPTOR")
+    assert media.get("MEDIA_URL") == recording.as_uri()
+    assert media.get("RELATIVE_MEDIA_URL") == "../field%20trip/u1.wav"
+    [row] = warraq.read_speech_corpus([tmp_path / "notes"])
+    assert recording.samefile(row["audio"]["path"])
 
 
 def test_the_check_names_every_row_left_out(command, encoder, whistled, tmp_path):

@@ -34,6 +34,8 @@ from warraq_core.recognition.ngram import CharacterNgram
 logger = logging.getLogger(__name__)
 
 _TUNING_CLIPS = 200
+# Likely letters, written without listening, score about this.
+_FAILED_CER = 75
 # A stronger model needs a larger bonus for each token, or it would drop letters.
 _NGRAM_SETTINGS = [(weight, round(weight * ratio, 2)) for weight in (0.2, 0.4, 0.6, 0.9) for ratio in (1.0, 2.0, 3.0)]
 
@@ -154,6 +156,14 @@ class RecognitionTrainer(WarraqTrainer):
 
     def finish_training(self) -> None:
         self.bare_model.config.detects_speech = self.train_dataset.sounds_like_speech()
+        if self.last_scores.get("cer", 0) >= _FAILED_CER:
+            # An n-gram model would lower the figure by writing likely text, whatever the sound.
+            logger.warning(
+                "Training failed: the model gets %.0f%% of the validation clips' letters wrong. Check that the "
+                "transcripts match the clips, or train for longer",
+                self.last_scores["cer"],
+            )
+            return
         if not self.args.ngram_order or self.eval_dataset is None:
             return
         vocabulary = self.processing_class.tokenizer.get_vocab()

@@ -2,8 +2,10 @@
 
 import itertools
 import mimetypes
+import os
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote
@@ -31,12 +33,23 @@ def _tiers(words: Sequence[TimedWord], duration: float) -> dict[str, Sequence[Ti
     return {UTTERANCE_TIER: utterances, WORD_TIER: words}
 
 
-def format_elan(words: Sequence[TimedWord], duration: float, recording: str) -> str:
+def _links(recording: Path, folder: Path) -> dict[str, str]:
+    """The relative one still holds when both folders are moved together."""
+    recording = recording.parent.resolve() / recording.name
+    links = {"MEDIA_URL": recording.as_uri()}
+    with suppress(ValueError):  # none leads to another drive
+        relative = quote(Path(os.path.relpath(recording, folder.resolve())).as_posix())
+        links["RELATIVE_MEDIA_URL"] = relative if relative.startswith("../") else f"./{relative}"
+    return links
+
+
+def format_elan(words: Sequence[TimedWord], duration: float, recording: str, folder: Path) -> str:
+    """`folder` is where the file will be."""
     date = datetime.now(UTC).isoformat(timespec="seconds")
     document = Element("ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR="", DATE=date, FORMAT="3.0", VERSION="3.0")
     header = SubElement(document, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    link, kind = quote(Path(recording).name), mimetypes.guess_type(recording)[0] or "audio/*"
-    SubElement(header, "MEDIA_DESCRIPTOR", MEDIA_URL=f"file:///{link}", RELATIVE_MEDIA_URL=f"./{link}", MIME_TYPE=kind)
+    kind = mimetypes.guess_type(recording)[0] or "audio/*"
+    SubElement(header, "MEDIA_DESCRIPTOR", _links(Path(recording), folder), MIME_TYPE=kind)
     slots = SubElement(document, "TIME_ORDER")
     for name, spans in _tiers(words, duration).items():
         tier = SubElement(document, "TIER", TIER_ID=name, LINGUISTIC_TYPE_REF="speech")

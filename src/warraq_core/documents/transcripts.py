@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 from typing import Any, Literal
 
 from warraq_core.documents.cueing import CueLimits
@@ -10,12 +11,15 @@ from warraq_core.documents.tiers import format_elan, format_textgrid
 from warraq_core.documents.words import TimedWord
 
 
-def format_transcript(result: dict[str, Any], kind: str, recording: str, limits: CueLimits | None = None) -> str:
+def format_transcript(
+    result: dict[str, Any], kind: str, recording: str, folder: Path = Path(), limits: CueLimits | None = None
+) -> str:
+    """`folder` is where the file will be."""
     words = [TimedWord.from_chunk(chunk) for chunk in result["chunks"]]
     if kind in ("srt", "vtt"):
         return format_subtitles(words, kind, limits, result.get("duration", math.inf), recording)
     if kind == "eaf":
-        return format_elan(words, result["duration"], recording)
+        return format_elan(words, result["duration"], recording, folder)
     if kind == "textgrid":
         return format_textgrid(words, result["duration"])
     return (
