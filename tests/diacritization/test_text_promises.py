@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+import numpy as np
 import pytest
 import tiny
 from hypothesis import given
@@ -11,7 +12,7 @@ from transformers import pipeline
 
 from warraq import InputError
 from warraq_core.diacritization.reading import read, strip_marks
-from warraq_core.diacritization.script import first_letters
+from warraq_core.diacritization.script import first_letters, word_numbers
 
 ARABIC_BLOCKS = st.one_of(
     st.characters(min_codepoint=0x600, max_codepoint=0x6FF), st.characters(min_codepoint=0xFB50, max_codepoint=0xFEFF)
@@ -93,14 +94,15 @@ def test_a_lone_shadda_gains_a_vowel(diacritize):
 
 
 def test_typed_marks_are_hints_for_the_other_letters(diacritize, data):
-    text = (data / "arabic-text/validation/wikinews-2014.txt").read_text(encoding="utf-8")[:30_000]
+    text = (data / "arabic-text/validation/wikinews-2014.txt").read_text(encoding="utf-8")
     expected, bare = read(text), read(strip_marks(text))
-    first = first_letters(expected.ids)
-    plain, hinted = (
-        (read(diacritize(bare.write(expected.marks * first * shown))["text"]).marks != expected.marks)[~first].sum()
-        for shown in (0, 1)
-    )
-    assert hinted < 0.95 * plain
+    first, words = first_letters(expected.ids), word_numbers(expected.ids)
+    plain = read(diacritize(bare.text)["text"]).marks != expected.marks
+    # Only a mark that the model would have got wrong tells it anything.
+    corrected = first & plain & (expected.marks > 0)
+    hinted = read(diacritize(bare.write(expected.marks * corrected))["text"]).marks != expected.marks
+    others = np.isin(words, words[corrected]) & ~first
+    assert hinted[others].sum() < 0.8 * plain[others].sum()
 
 
 def test_a_very_long_line_is_marked_to_its_end(diacritize):
