@@ -30,3 +30,4 @@ if __name__ == "__main__":
     SlowTrainer(tiny.diacritizer(prefix_tokens=0), args, train_dataset=[{"text": tiny.VOWELLED[0]}])
     torch.distributed.all_reduce(processes := torch.ones(1))
     assert processes == 2
+    torch.distributed.destroy_process_group()  # threads that outlive the interpreter abort it
