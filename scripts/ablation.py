@@ -1,7 +1,7 @@
 """The Thaka paper's ablation at compact size: the bundled text encoder, fine-tuned on ordinary vowelled speech.
 
 Usage: python scripts/ablation.py DATA WORK
-Prints two Markdown tables, and leaves the ensemble in WORK/ensemble. Run it again to resume.
+Prints two Markdown tables. Run it again to resume.
 Every setting is fixed beforehand, and each run's last epoch is the one reported.
 """
 
@@ -135,9 +135,7 @@ class Ablation:
 
     def ensemble(self) -> Any:
         members = [*(self.model("regularised", seed) for seed in THAKA.seeds), self.listener(THAKA.seeds[0])]
-        ensemble = warraq.DiacritizationEnsemble.from_models(members)
-        ensemble.save_pretrained(self.work / "ensemble")
-        return ensemble
+        return warraq.DiacritizationEnsemble.from_models(members)
 
 
 class Curves(TrainerCallback):
